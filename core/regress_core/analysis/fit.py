@@ -1,0 +1,183 @@
+"""Fitting a method to a dataset: the one function behind the window, the CLI and Python."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from regress_core.analysis.dataset import Dataset
+from regress_core.analysis.metrics import Metrics, mean_square_about, measure
+from regress_core.analysis.report import Report
+from regress_core.analysis.setup import Setup
+from regress_core.base import Array
+from regress_core.errors import InputError, PluginError
+from regress_core.formatting import count, quoted
+from regress_core.plugin.data import Data
+from regress_core.plugin.guard import checked_predict, guarded
+from regress_core.plugin.method import Method
+from regress_core.plugin.model import Intervals, Model, Summary
+from regress_core.plugin.params import Params, parse_params
+from regress_core.plugin.storage import StoredModel, restore_model, store_model
+from regress_core.plugin.task import Task
+
+PREDICTION_CHUNK_ROWS = 131_072
+
+
+@dataclass(frozen=True, eq=False)
+class FitRecord:
+    """A fit without its plugin's code: what is pinned and saved.
+
+    With no `model`, it is fitted again when needed.
+    """
+
+    name: str
+    setup: Setup
+    method_version: str
+    model: StoredModel | None
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    dataset: Dataset
+    method: Method
+    params: Params
+    model: Model
+
+    @cached_property
+    def setup(self) -> Setup:
+        given = self.params.model_dump(mode="json", exclude_unset=True)
+        return Setup(roles=self.dataset.roles, method=self.method.id, params=given)
+
+    @cached_property
+    def summary(self) -> Summary:
+        with guarded(self.method):
+            return self.model.summarize(self.dataset.data)
+
+    @property
+    def name(self) -> str:
+        return self.summary.name or self.method.title
+
+    @cached_property
+    def fitted(self) -> Array:
+        """The prediction for each used row, in the target's own units."""
+        return self.predict_coded(self.dataset.data.x, finite=True)
+
+    def predict_coded(self, x: Array, task: Task | None = None, *, finite: bool = False) -> Array:
+        """Predictions in the target's own units, for rows coded like `Data.x`."""
+        predicted = np.empty(len(x))
+        for start in range(0, len(x), PREDICTION_CHUNK_ROWS):
+            rows = slice(start, start + PREDICTION_CHUNK_ROWS)
+            predicted[rows] = checked_predict(self.method, self.model, x[rows], finite=finite)
+            if task:
+                task.progress(start / len(x))
+        return self.dataset.coding.target.decode(predicted)
+
+    def intervals_coded(
+        self, x: Array, level: float = 0.95, weights: Array | None = None
+    ) -> Intervals:
+        """Intervals in the target's own units, for rows coded like `Data.x`."""
+        decode = self.dataset.coding.target.decode
+        with guarded(self.method), np.errstate(all="ignore"):
+            found = self.model.predict_intervals(x, level, weights)
+            confidence, prediction = (
+                pair and (decode(pair[0]), decode(pair[1]))
+                for pair in (found.confidence, found.prediction)
+            )
+        return Intervals(confidence, prediction)
+
+    def report(self, *, quick: bool = False) -> Report:
+        """With `quick`, the metrics that would take a pass over the rows are None."""
+        dataset, summary = self.dataset, self.summary
+        data, target = dataset.data, dataset.coding.target
+        uncentred = summary.through_origin and target.transform is None
+        if not quick:
+            weights = data.weights if data.weighted else None
+            metrics = measure(dataset.observed, self.fitted, weights, centred=not uncentred)
+        elif summary.rss is not None and target.transform is None:
+            total_weight, spread = data.cached(_target_totals, not uncentred)
+            metrics = Metrics.from_errors(summary.rss / total_weight, None, spread)
+        else:
+            metrics = Metrics()
+
+        warnings = [*dataset.warnings, *summary.warnings]
+        if uncentred:
+            warnings.append(
+                "With no intercept, R² is uncentred: it is measured about zero, "
+                "and cannot be compared with the R² of a model that has one."
+            )
+        notes = [
+            f"“{coder.name}” is counted in {coder.time_scale}."
+            for coder in dataset.coding.features
+            if coder.kind == "date"
+        ]
+        if target.transform:
+            notes.append(
+                f"The coefficients and tests are for {data.target}. "
+                f"Predictions, R² and errors are in the units of “{target.name}”."
+            )
+        return Report(
+            self.name,
+            self.setup,
+            self.params.model_dump(mode="json"),
+            dataset.coding,
+            dataset.counts,
+            summary,
+            metrics,
+            uncentred,
+            tuple(warnings),
+            (*notes, *summary.notes),
+        )
+
+    def record(self) -> FitRecord:
+        with guarded(self.method):
+            stored = None if self.method.refit_on_load else store_model(self.model)
+        return FitRecord(self.name, self.setup, self.method.version, stored)
+
+
+def fit_dataset(
+    dataset: Dataset, method: Method, params: Mapping[str, Any], task: Task | None = None
+) -> Fit:
+    check_accepted(dataset, method)
+    with guarded(method):
+        parsed = parse_params(method.params, params)
+        model = method.fit(dataset.data, parsed, task or Task())
+    if not isinstance(model, method.model):
+        raise PluginError(
+            f"{method.title} ({method.id}) returned a {type(model).__name__}, "
+            f"not the {method.model.__name__} that it declares."
+        )
+    return Fit(dataset, method, parsed, model)
+
+
+def restore_fit(
+    dataset: Dataset, method: Method, record: FitRecord, task: Task | None = None
+) -> Fit:
+    """The recorded model itself or, if it was not stored by this version of the method, a refit."""
+    if record.model is None or record.method_version != method.version:
+        return fit_dataset(dataset, method, record.setup.params, task)
+    with guarded(method):
+        params = parse_params(method.params, record.setup.params)
+        return Fit(dataset, method, params, restore_model(method.model, record.model))
+
+
+def check_accepted(dataset: Dataset, method: Method) -> None:
+    accepts, features = method.accepts, dataset.coding.features
+    if accepts.max_predictors is not None and len(features) > accepts.max_predictors:
+        raise InputError(
+            f"{method.title} takes {count(accepts.max_predictors, 'predictor')}, but was given "
+            f"{quoted([coder.name for coder in features])}. Choose fewer, or another method."
+        )
+    if dataset.data.weighted and not accepts.weights:
+        raise InputError(
+            f"{method.title} cannot use weights. Remove them, or choose another method."
+        )
+    categories = [coder.name for coder in features if coder.kind == "category"]
+    if categories and not accepts.categories:
+        raise InputError(f"{method.title} cannot use categories such as {quoted(categories)}.")
+
+
+def _target_totals(data: Data, centred: bool) -> tuple[float, float]:
+    weights = data.weights if data.weighted else None
+    return float(data.weights.sum()), mean_square_about(data.y, weights, centred=centred)

@@ -1,0 +1,40 @@
+"""A running job's line to its user."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+
+class Task:
+    """Progress, cancellation and seeded randomness for one piece of work.
+
+    `draft` is true while a slider is moving. A method may then skip polish that does not show
+    on a plot; a final fit always follows.
+    """
+
+    def __init__(
+        self,
+        on_progress: Callable[[float], None] | None = None,
+        *,
+        seed: int = 0,
+        draft: bool = False,
+    ) -> None:
+        self._on_progress = on_progress
+        self.seed = seed
+        self.draft = draft
+        self.rng = np.random.default_rng(seed)
+
+    def progress(self, fraction: float) -> None:
+        """Report the share done, from 0 to 1. Raises `Cancelled` once the work is unwanted."""
+        if self._on_progress:
+            self._on_progress(fraction)
+
+    def part(self, start: float, end: float, *, draft: bool | None = None) -> Task:
+        """A task for the stretch of this one from `start` to `end`, with a freshly seeded `rng`."""
+        return Task(
+            lambda fraction: self.progress(start + fraction * (end - start)),
+            seed=self.seed,
+            draft=self.draft if draft is None else draft,
+        )

@@ -1,0 +1,134 @@
+"""Plots as plain data, which the window, the report and the exporter can all draw.
+
+All text is plain text. A layer's `color` is a position in a palette that is safe for colour-blind
+readers: 0 is for data, 1 for the fit, and `NEUTRAL` is grey. Labelled layers are in the legend.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from regress_core.base import Array
+
+NEUTRAL = -1
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A "date" axis takes seconds since 1970 UTC. With `ticks`, position i is named `ticks[i]`."""
+
+    label: str = ""
+    scale: Literal["linear", "log", "date"] = "linear"
+    ticks: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """With `rows`, the table row of each point, the points join the window's linked selection.
+
+    Over a `Surface`, `z` colours them on its scale and places them in three dimensions.
+    """
+
+    x: Array
+    y: Array
+    label: str = ""
+    color: int = 0
+    marker: Literal["dot", "ring", "cross"] = "dot"
+    rows: Array | None = None
+    z: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """NaN leaves a gap."""
+
+    x: Array
+    y: Array
+    label: str = ""
+    color: int = 1
+    style: Literal["solid", "dashed", "faint"] = "solid"
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    x: Array
+    lower: Array
+    upper: Array
+    label: str = ""
+    color: int = 1
+    faint: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Horizontal bars from zero to `values`, at the y positions `at`: name those with `ticks`."""
+
+    at: Array
+    values: Array
+    label: str = ""
+    color: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A reference line across the plot, where `axis` has this `value`."""
+
+    axis: Literal["x", "y"]
+    value: float
+    label: str = ""
+    color: int = NEUTRAL
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """`z[i, j]` at (`x[i]`, `y[j]`) on an even grid, as a heat map with contours at `levels`."""
+
+    x: Array
+    y: Array
+    z: Array
+    label: str = ""
+    levels: Sequence[float] = ()
+    filled: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    """A path with one point for each of the view's `steps`, drawn as far as the replay has come."""
+
+    x: Array
+    y: Array
+    label: str = ""
+    color: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class MovingLine:
+    """The line (`x`, `y[k]`), labelled `labels[k]`, where k is the step the replay has reached."""
+
+    x: Array
+    y: Array
+    labels: Sequence[str] = ()
+    color: int = 1
+
+
+Layer: TypeAlias = Points | Line | Band | Bars | Rule | Surface | Trail | MovingLine
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """Layers are drawn in order, the last on top."""
+
+    x: Axis
+    y: Axis
+    layers: Sequence[Layer]
+    title: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One tab of plots. With `steps`, a name for each moment, it can be played and scrubbed."""
+
+    title: str
+    plots: Sequence[Plot]
+    caption: str = ""
+    steps: Sequence[str] = ()

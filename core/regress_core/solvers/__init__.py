@@ -1,0 +1,1 @@
+"""The numerical work behind the built-in methods, open to any plugin."""

@@ -1,0 +1,1 @@
+"""Tables, and reading them as people really save them."""

@@ -1,0 +1,1 @@
+"""The built-in methods. Each module is an ordinary plugin: a form plus a solver from core."""

@@ -1,0 +1,1 @@
+"""Files that ship with Regress: the icon, examples, lessons and templates."""
