@@ -1,0 +1,152 @@
+"""A fit's equation as display text, full-precision text, LaTeX, Python or an Excel formula."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from regress_core.analysis.coding import SECONDS_IN, Coder, Coding
+from regress_core.analysis.report import Report
+from regress_core.errors import InputError
+from regress_core.export.notations import Display, Excel, Latex, Notation, Python, transformed
+from regress_core.expression import Expression, call
+from regress_core.formatting import listing
+
+EquationStyle: TypeAlias = Literal["display", "text", "latex", "python", "excel"]
+
+EXCEL_FORMULA_LIMIT = 8_192
+
+
+@dataclass(frozen=True)
+class Equation:
+    """`text` is what to copy. `notes` are sentences needed to use it, such as a date's origin."""
+
+    text: str
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join([self.text, *self.notes])
+
+
+def write_equation(report: Report, style: EquationStyle = "display") -> Equation:
+    """Only "display" is rounded, and it leaves out the last terms of a very long sum.
+
+    Raises an `InputError` if `report.summary.equation` is None, or is too long for Excel.
+    """
+    if style not in _WRITERS:
+        raise InputError(f"There is no style “{style}”. There are {listing(list(_WRITERS))}.")
+    if report.summary.equation is None:
+        raise InputError(f"“{report.name}” has no equation that can be written out.")
+    return _WRITERS[style](report.summary.equation, report.coding)
+
+
+def _display(equation: Expression, coding: Coding) -> Equation:
+    return Equation(_equate(Display(coding), equation), _date_notes(coding))
+
+
+def _text(equation: Expression, coding: Coding) -> Equation:
+    return Equation(_equate(Notation(coding), equation), _reading_notes(coding))
+
+
+def _latex(equation: Expression, coding: Coding) -> Equation:
+    return Equation(_equate(Latex(coding), equation), _reading_notes(coding))
+
+
+def _python(equation: Expression, coding: Coding) -> Equation:
+    python = Python(coding)
+    body = [f"# Predicts {coding.target.name!r}, from single values or from arrays."]
+    checks = []
+    for coder in coding.features:
+        name = python.arguments[coder.name]
+        remark = "" if name == coder.name else f"  # {coder.name!r}"
+        if coder.kind == "date":
+            body.append(f"# Dates are counted in {coder.time_scale}.")
+        elif coder.kind == "category":
+            checks.append(f"known = known & np.isin({name}, {list(coder.levels)!r})")
+        body.append(f"{name} = {_python_input(name, coder)}{remark}")
+
+    terms = python.terms(_in_own_units(equation, coding))
+    if 2 < len(terms) <= python.LONGEST_CHAIN:
+        body += ["prediction = (", *(f"    {term.text.strip()}" for term in terms), ")"]
+    else:
+        body.append(f"prediction = {python.sum(terms).text}")
+    if checks:
+        body += ["known = True", *checks, "return np.where(known, prediction, np.nan)"]
+    else:
+        body.append("return prediction")
+
+    lines = ["import numpy as np"]
+    if any("erf(" in term.text for term in terms):
+        lines.append("from scipy.special import erf")
+    lines += ["", "", f"def predict({', '.join(python.arguments.values())}):"]
+    return Equation("\n".join([*lines, *(f"    {line}" for line in body), ""]))
+
+
+def _python_input(name: str, coder: Coder) -> str:
+    if coder.kind != "date":
+        return f"np.asarray({name}, dtype={'str' if coder.kind == 'category' else 'float'})"
+    since = f"np.asarray({name}, dtype='datetime64[us]') - np.datetime64('{coder.origin}')"
+    return f"({since}) / np.timedelta64({SECONDS_IN[coder.time_unit]:.0f}, 's')"
+
+
+def _excel(equation: Expression, coding: Coding) -> Equation:
+    excel = Excel(coding)
+    formula = excel.write(_in_own_units(equation, coding)).text
+    # Without this check, a mistyped label would silently count as the first level.
+    checks = [
+        excel.wrap("+".join(excel.indicator(coder, level).text for level in coder.levels))
+        for coder in coding.features
+        if coder.kind == "category"
+    ]
+    formula = f"=IF({'*'.join(checks)},{formula},NA())" if checks else f"={formula}"
+    if len(formula) > EXCEL_FORMULA_LIMIT:
+        raise InputError(
+            f"This equation takes {len(formula):,} characters, and an Excel formula holds "
+            f"{EXCEL_FORMULA_LIMIT:,}. Use the Python form, or export the predictions."
+        )
+    places = [f"“{name}” in {cell}" for name, cell in excel.cells.items()]
+    where = f"Put {listing(places, limit=len(places))}. The formula gives “{coding.target.name}”."
+    return Equation(formula, (where, *_date_notes(coding)))
+
+
+_WRITERS: dict[str, Callable[[Expression, Coding], Equation]] = {
+    "display": _display,
+    "text": _text,
+    "latex": _latex,
+    "python": _python,
+    "excel": _excel,
+}
+
+
+def _equate(notation: Notation, equation: Expression) -> str:
+    target = transformed(notation.coding.target)
+    return f"{notation.write(target).text} = {notation.write(equation).text}"
+
+
+def _in_own_units(equation: Expression, coding: Coding) -> Expression:
+    """`equation` with the target's transform undone."""
+    match coding.target.transform:
+        case "log":
+            return call("exp", equation)
+        case "log1p":
+            return call("exp", equation) - 1
+        case "sqrt":
+            return call("max", equation, 0) ** 2
+        case None:
+            return equation
+
+
+def _date_notes(coding: Coding) -> tuple[str, ...]:
+    return tuple(
+        f"“{coder.name}” is counted in {coder.time_scale}."
+        for coder in coding.features
+        if coder.kind == "date"
+    )
+
+
+def _reading_notes(coding: Coding) -> tuple[str, ...]:
+    notes = _date_notes(coding)
+    if any(coder.kind == "category" for coder in coding.features):
+        notes += ("A term in square brackets is 1 where it is true, and otherwise 0.",)
+    if any(c.transform in ("log", "log1p") for c in (coding.target, *coding.features)):
+        notes += ("Logarithms are natural.",)
+    return notes

@@ -1,0 +1,332 @@
+"""How an expression tree is spelled for people, LaTeX, Python and Excel."""
+
+import keyword
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
+from typing import ClassVar, NamedTuple
+
+from regress_core.analysis.coding import SECONDS_IN, Coder, Coding
+from regress_core.errors import PluginError
+from regress_core.expression import Call, Expression, Number, Variable, call
+from regress_core.formatting import count, format_number
+
+
+class Binding(IntEnum):
+    """How tightly a piece of text holds together. A looser one than its place needs is wrapped."""
+
+    SUM = 0
+    PRODUCT = 1
+    POWER = 2
+    ATOM = 3
+
+
+class Written(NamedTuple):
+    text: str
+    binding: Binding = Binding.ATOM
+
+
+@dataclass(frozen=True)
+class Input(Expression):
+    """A column as the table holds it or, with `level`, whether it has that level."""
+
+    coder: Coder
+    level: str | None = None
+
+
+def transformed(coder: Coder) -> Expression:
+    """A numeric column as a method sees it."""
+    column = Input(coder)
+    if coder.transform == "log1p":
+        return call("log", 1 + column)
+    return call(coder.transform, column) if coder.transform else column
+
+
+class Notation:
+    """Plain text at full precision. Subclasses change the spelling, never the grouping."""
+
+    plus, minus, negative, times, over, raised, comma = " + ", " - ", "-", "*", "/", "^", ", "
+    function_names: ClassVar[dict[str, str]] = {}
+
+    def __init__(self, coding: Coding) -> None:
+        self.coding = coding
+        self._variables: list[Expression] = []
+        for coder in coding.features:
+            if coder.kind == "category":
+                self._variables += [Input(coder, level) for level in coder.levels[1:]]
+            else:
+                self._variables.append(transformed(coder))
+
+    def write(self, node: Expression) -> Written:
+        match node:
+            case Variable(index) if 0 <= index < len(self._variables):
+                return self.write(self._variables[index])
+            case Input(coder, None):
+                return self.column(coder)
+            case Input(coder, str(level)):
+                return self.indicator(coder, level)
+            case Number(value) if not value < 0:
+                return self.number(abs(float(value)))
+            case Call("+" | "-", _):
+                return self.sum(self.terms(node))
+            case _ if (magnitude := _without_sign(node)) is not None:
+                return self.negation(self.write(magnitude))
+            case Call("*", (left, right)):
+                return self.product(self.write(left), self.write(right))
+            case Call("/", (left, right)):
+                return self.quotient(self.write(left), self.write(right))
+            case Call("^", (base, exponent)):
+                return self.power(self.write(base), self.write(exponent))
+            case Call(function, arguments):
+                return self.function(function, [self.write(part).text for part in arguments])
+        raise PluginError(f"The method's equation holds {node!r}, which cannot be written out.")
+
+    def terms(self, node: Expression) -> list[Written]:
+        """The terms of a sum, each after the first with its sign."""
+        first, *others = _addends(node)
+        terms = [self.write(first)]
+        for term in others:
+            magnitude = _without_sign(term)
+            sign = self.plus if magnitude is None else self.minus
+            terms.append(Written(sign + self.held(self.write(magnitude or term), Binding.PRODUCT)))
+        return terms
+
+    def held(self, part: Written, binding: Binding) -> str:
+        return part.text if part.binding >= binding else self.wrap(part.text)
+
+    def wrap(self, text: str) -> str:
+        return f"({text})"
+
+    def number(self, value: float) -> Written:
+        return Written(repr(value).removesuffix(".0"))
+
+    def column(self, coder: Coder) -> Written:
+        return Written(coder.name if coder.name.isidentifier() else f"`{coder.name}`")
+
+    def indicator(self, coder: Coder, level: str) -> Written:
+        return Written(f"[{self.column(coder).text} = {level}]")
+
+    def sum(self, terms: Sequence[Written]) -> Written:
+        if len(terms) == 1:
+            return terms[0]
+        return Written("".join(term.text for term in terms), Binding.SUM)
+
+    def negation(self, part: Written) -> Written:
+        return Written(self.negative + self.held(part, Binding.PRODUCT), Binding.SUM)
+
+    def product(self, left: Written, right: Written) -> Written:
+        factors = (self.held(left, Binding.PRODUCT), self.held(right, Binding.PRODUCT))
+        return Written(self.times.join(factors), Binding.PRODUCT)
+
+    def quotient(self, left: Written, right: Written) -> Written:
+        parts = (self.held(left, Binding.PRODUCT), self.held(right, Binding.POWER))
+        return Written(self.over.join(parts), Binding.PRODUCT)
+
+    def power(self, base: Written, exponent: Written) -> Written:
+        parts = (self.held(base, Binding.ATOM), self.held(exponent, Binding.ATOM))
+        return Written(self.raised.join(parts), Binding.POWER)
+
+    def function(self, name: str, arguments: Sequence[str]) -> Written:
+        return Written(self.function_names.get(name, name) + self.wrap(self.comma.join(arguments)))
+
+
+def _addends(node: Expression) -> Sequence[Expression]:
+    match node:
+        case Call("+", arguments):
+            return [*_addends(arguments[0]), *arguments[1:]] if arguments else [Number(0.0)]
+        case Call("-", (left, right)):
+            return [*_addends(left), _without_sign(right) or -right]
+    return [node]
+
+
+def _without_sign(node: Expression) -> Expression | None:
+    """−`node`, if `node` would be written with a leading minus."""
+    match node:
+        case Number(value) if value < 0:
+            return Number(-value)
+        case Call("neg", (argument,)):
+            return argument
+        case Call("*" | "/" as operator, (left, right)) if magnitude := _without_sign(left):
+            return Call(operator, (magnitude, right))
+    return None
+
+
+class Display(Notation):
+    """Short, for reading on a screen."""
+
+    minus, negative, times = " − ", "−", "·"
+    MAX_TERMS = 13
+    SUPERSCRIPTS = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+
+    def terms(self, node: Expression) -> list[Written]:
+        addends = _addends(node)
+        if len(addends) <= self.MAX_TERMS:
+            return super().terms(node)
+        shown = addends[: self.MAX_TERMS - 3]
+        rest = count(len(addends) - len(shown), "more term")
+        return [*super().terms(Call("+", tuple(shown))), Written(f" + … ({rest})")]
+
+    def number(self, value: float) -> Written:
+        mantissa, _, exponent = format_number(value).partition("e")
+        if not exponent:
+            return Written(mantissa)
+        return Written(f"{mantissa}×10{exponent.translate(self.SUPERSCRIPTS)}", Binding.PRODUCT)
+
+    def column(self, coder: Coder) -> Written:
+        if coder.name.isidentifier():
+            return Written(coder.name)
+        looks_like_sum = re.search(r"[-+−=]", coder.name)
+        return Written(coder.name, Binding.SUM if looks_like_sum else Binding.PRODUCT)
+
+    def power(self, base: Written, exponent: Written) -> Written:
+        if not re.fullmatch(r"−?[0-9]+", exponent.text):
+            return super().power(base, exponent)
+        superscript = exponent.text.translate(self.SUPERSCRIPTS)
+        return Written(self.held(base, Binding.ATOM) + superscript, Binding.POWER)
+
+
+class Latex(Notation):
+    times = r" \cdot "
+    function_names: ClassVar[dict[str, str]] = {
+        **{name: rf"\{name}" for name in ("exp", "max", "min", "sin", "cos", "tan")},
+        **{name: rf"\{name}" for name in ("sinh", "cosh", "tanh")},
+        **{f"a{name}": rf"\arc{name}" for name in ("sin", "cos", "tan")},
+        **{"log": r"\ln", "log10": r"\log_{10}", "erf": r"\operatorname{erf}"},
+    }
+    ESCAPES = str.maketrans(
+        {
+            **{character: "\\" + character for character in "#$%&_{}"},
+            **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"},
+            **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
+            **{"\n": " ", "\r": " "},
+        }
+    )
+
+    def wrap(self, text: str) -> str:
+        return rf"\left({text}\right)"
+
+    def number(self, value: float) -> Written:
+        mantissa, _, exponent = super().number(value).text.partition("e")
+        if not exponent:
+            return Written(mantissa)
+        return Written(rf"{mantissa} \times 10^{{{int(exponent)}}}", Binding.PRODUCT)
+
+    def column(self, coder: Coder) -> Written:
+        return Written(
+            coder.name if re.fullmatch("[A-Za-z]", coder.name) else self._text(coder.name)
+        )
+
+    def indicator(self, coder: Coder, level: str) -> Written:
+        return Written(rf"\left[{self.column(coder).text} = {self._text(level)}\right]")
+
+    def quotient(self, left: Written, right: Written) -> Written:
+        return Written(rf"\frac{{{left.text}}}{{{right.text}}}", Binding.POWER)
+
+    def power(self, base: Written, exponent: Written) -> Written:
+        return Written(f"{self.held(base, Binding.ATOM)}^{{{exponent.text}}}", Binding.POWER)
+
+    def function(self, name: str, arguments: Sequence[str]) -> Written:
+        if name == "sqrt":
+            return Written(rf"\sqrt{{{arguments[0]}}}")
+        if name == "abs":
+            return Written(rf"\left|{arguments[0]}\right|")
+        return super().function(name, arguments)
+
+    def _text(self, text: str) -> str:
+        return rf"\text{{{text.translate(self.ESCAPES)}}}"
+
+
+class Python(Notation):
+    times, over, raised = " * ", " / ", "**"
+    function_names: ClassVar[dict[str, str]] = {
+        **{name: f"np.{name}" for name in ("exp", "log", "log10", "sqrt", "abs")},
+        **{name: f"np.{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+        **{f"a{name}": f"np.arc{name}" for name in ("sin", "cos", "tan")},
+        **{"max": "np.maximum", "min": "np.minimum"},
+    }
+    RESERVED = frozenset({"np", "erf", "float", "str", "sum", "known", "prediction", "__debug__"})
+    LONGEST_CHAIN = 200  # Python's compiler recurses once for each term of a + b + …
+
+    def __init__(self, coding: Coding) -> None:
+        super().__init__(coding)
+        self.arguments: dict[str, str] = {}
+        taken = {*self.RESERVED, *keyword.kwlist}
+        for coder in coding.features:
+            # Python itself normalises identifiers, so that "µ" and "μ" would be one name.
+            name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", coder.name)).strip("_")
+            name = next(filter(str.isidentifier, (name, f"x{name}", "x")))
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            self.arguments[coder.name] = name
+
+    def number(self, value: float) -> Written:
+        return super().number(value) if math.isfinite(value) else Written(f"np.{value}")
+
+    def column(self, coder: Coder) -> Written:
+        return Written(self.arguments[coder.name])
+
+    def indicator(self, coder: Coder, level: str) -> Written:
+        # Times 1.0, since numpy adds booleans as "or" and refuses to subtract them.
+        return Written(f"1.0 * ({self.column(coder).text} == {level!r})", Binding.PRODUCT)
+
+    def sum(self, terms: Sequence[Written]) -> Written:
+        if len(terms) <= self.LONGEST_CHAIN:
+            return super().sum(terms)
+        return Written(f"sum([{','.join(term.text for term in terms)}])")
+
+
+class Excel(Notation):
+    """The predictors stand in A2, B2 and so on."""
+
+    plus, minus, comma = "+", "-", ","
+    FIRST_SOUND_DATE = datetime(1900, 3, 1)  # Excel counts a 29 February 1900
+    DAY_ZERO = datetime(1899, 12, 30)
+
+    def __init__(self, coding: Coding) -> None:
+        super().__init__(coding)
+        self.cells = {c.name: f"{_letters(index)}2" for index, c in enumerate(coding.features)}
+
+    def number(self, value: float) -> Written:
+        # Excel keeps 15 digits of a typed number, and cuts off the rest instead of rounding.
+        return Written(f"{value:.15G}" if math.isfinite(value) else "NA()")
+
+    def column(self, coder: Coder) -> Written:
+        cell = self.cells[coder.name]
+        if coder.kind != "date":
+            return Written(cell)
+        origin = coder.origin
+        midnight = datetime(origin.year, origin.month, origin.day)
+        if origin >= self.FIRST_SOUND_DATE:
+            days = f"{cell}-DATE({origin.year},{origin.month},{origin.day})"
+        else:
+            days = f"{cell}{(self.DAY_ZERO - midnight).days:+}"
+        if seconds := (origin - midnight).total_seconds():
+            days += f"-{seconds:.15G}/86400"
+        per_day = SECONDS_IN["days"] / SECONDS_IN[coder.time_unit]
+        return Written(f"({days})" if per_day == 1 else f"(({days})*{per_day:.0f})")
+
+    def indicator(self, coder: Coder, level: str) -> Written:
+        # Excel's "=" ignores case, and its strings hold at most 255 characters.
+        pieces = [level[start : start + 120] for start in range(0, len(level) or 1, 120)]
+        literal = "&".join('"' + piece.replace('"', '""') + '"' for piece in pieces)
+        return Written(f"N(EXACT({self.cells[coder.name]},{literal}))")
+
+    def negation(self, part: Written) -> Written:
+        # In Excel −A2^2 is (−A2)^2.
+        if re.match(r"[0-9.E+-]+($|[*/])", part.text) and part.binding > Binding.SUM:
+            return super().negation(part)
+        return Written(f"-{self.held(part, Binding.ATOM)}", Binding.SUM)
+
+    def function(self, name: str, arguments: Sequence[str]) -> Written:
+        return super().function("LN" if name == "log" else name.upper(), arguments)
+
+
+def _letters(index: int) -> str:
+    """A spreadsheet's name for the column at `index`: A … Z, AA, AB …"""
+    ahead, last = divmod(index, 26)
+    return (_letters(ahead - 1) if ahead else "") + chr(ord("A") + last)
