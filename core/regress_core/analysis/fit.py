@@ -12,15 +12,27 @@ from regress_core.analysis.metrics import Metrics, mean_square_about, measure
 from regress_core.analysis.report import Report
 from regress_core.analysis.setup import Setup
 from regress_core.base import Array
-from regress_core.errors import InputError, PluginError
+from regress_core.errors import InputError
 from regress_core.formatting import count, quoted
 from regress_core.plugin.data import Data
-from regress_core.plugin.guard import checked_predict, guarded
+from regress_core.plugin.guard import (
+    checked_fit,
+    checked_flags,
+    checked_guides,
+    checked_influence,
+    checked_intervals,
+    checked_predict,
+    checked_store,
+    checked_summary,
+    checked_views,
+    guarded,
+)
 from regress_core.plugin.method import Method
-from regress_core.plugin.model import Intervals, Model, Summary
+from regress_core.plugin.model import Influence, Intervals, Model, Summary
 from regress_core.plugin.params import Params, parse_params
-from regress_core.plugin.storage import StoredModel, restore_model, store_model
+from regress_core.plugin.storage import StoredModel, restore_model
 from regress_core.plugin.task import Task
+from regress_core.plugin.views import View
 
 PREDICTION_CHUNK_ROWS = 131_072
 
@@ -52,8 +64,7 @@ class Fit:
 
     @cached_property
     def summary(self) -> Summary:
-        with guarded(self.method):
-            return self.model.summarize(self.dataset.data)
+        return checked_summary(self.method, self.model, self.dataset.data)
 
     @property
     def name(self) -> str:
@@ -79,13 +90,26 @@ class Fit:
     ) -> Intervals:
         """Intervals in the target's own units, for rows coded like `Data.x`."""
         decode = self.dataset.coding.target.decode
-        with guarded(self.method), np.errstate(all="ignore"):
-            found = self.model.predict_intervals(x, level, weights)
-            confidence, prediction = (
-                pair and (decode(pair[0]), decode(pair[1]))
-                for pair in (found.confidence, found.prediction)
-            )
+        found = checked_intervals(self.method, self.model, self.dataset.data, x, level, weights)
+        confidence, prediction = (
+            pair and (decode(pair[0]), decode(pair[1]))
+            for pair in (found.confidence, found.prediction)
+        )
         return Intervals(confidence, prediction)
+
+    def guides_coded(self, x: Array) -> dict[str, Array]:
+        """The model's named curves in the target's own units, for rows coded like `Data.x`."""
+        guides = checked_guides(self.method, self.model, x)
+        return {name: self.dataset.coding.target.decode(curve) for name, curve in guides.items()}
+
+    def flag_rows(self) -> dict[str, Array]:
+        return checked_flags(self.method, self.model, self.dataset.data)
+
+    def measure_influence(self, task: Task) -> Influence | None:
+        return checked_influence(self.method, self.model, self.dataset.data, task)
+
+    def build_views(self, task: Task) -> tuple[View, ...]:
+        return checked_views(self.method, self.model, self.dataset.data, task)
 
     def report(self, *, quick: bool = False) -> Report:
         """With `quick`, the metrics that would take a pass over the rows are None."""
@@ -131,8 +155,7 @@ class Fit:
         )
 
     def record(self) -> FitRecord:
-        with guarded(self.method):
-            stored = None if self.method.refit_on_load else store_model(self.model)
+        stored = checked_store(self.method, self.model)
         return FitRecord(self.name, self.setup, self.method.version, stored)
 
 
@@ -142,13 +165,7 @@ def fit_dataset(
     check_accepted(dataset, method)
     with guarded(method):
         parsed = parse_params(method.params, params)
-        model = method.fit(dataset.data, parsed, task or Task())
-    if not isinstance(model, method.model):
-        raise PluginError(
-            f"{method.title} ({method.id}) returned a {type(model).__name__}, "
-            f"not the {method.model.__name__} that it declares."
-        )
-    return Fit(dataset, method, parsed, model)
+    return Fit(dataset, method, parsed, checked_fit(method, dataset.data, parsed, task or Task()))
 
 
 def restore_fit(
