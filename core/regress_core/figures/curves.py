@@ -1,0 +1,127 @@
+"""The part of the fit plot that follows a slider: its cost does not grow with the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle
+
+import numpy as np
+
+from regress_core.analysis.coding import Coder
+from regress_core.analysis.dataset import Dataset
+from regress_core.analysis.fit import Fit
+from regress_core.base import Array
+from regress_core.figures.choices import choose_view
+from regress_core.figures.probes import Probe, fill_gaps, sweep_of
+from regress_core.plugin.guard import guarded
+from regress_core.plugin.views import NEUTRAL, Band, Layer, Line, Points, Surface
+
+SURFACE_POINTS = 48
+STAND_IN_ROWS = 1_000
+SPARE_COLORS = range(2, 8)
+
+Pinned = Sequence[tuple[str, Fit]]
+
+
+@dataclass(frozen=True, eq=False)
+class ModelLayers:
+    """Layers for `under` and `over` the data. `stand_in` shows until the row layers come."""
+
+    under: Sequence[Layer] = ()
+    over: Sequence[Layer] = ()
+    stand_in: Sequence[Layer] = ()
+
+
+def build_model_layers(
+    fit: Fit, key: str | None = None, pinned: Pinned = (), *, shown: Dataset | None = None
+) -> ModelLayers:
+    """`pinned` has (name, fit) pairs. For a preview on a sample, `shown` is the whole dataset."""
+    dataset = shown or fit.dataset
+    view = choose_view(dataset.coding, key)
+    if view.along is None:
+        return ModelLayers(stand_in=[_sampled_agreement(fit)])
+    if view.across is None:
+        return _one_curve(fit, dataset, view.along, pinned)
+    if view.kind == "surface":
+        return ModelLayers(under=[_surface(fit, dataset, view.along, view.across)])
+    return _level_curves(fit, dataset, view.along, view.across, pinned)
+
+
+def _one_curve(fit: Fit, dataset: Dataset, along: Coder, pinned: Pinned) -> ModelLayers:
+    values, places = sweep_of(along)
+    probe = Probe.through(dataset, {along.name: values})
+    x, known = probe.code_for(fit)
+    predicted = fit.predict_coded(x)
+    intervals = fit.intervals_coded(x, weights=_rule_weights(fit, probe, known, predicted))
+    bands = [
+        Band(places, fill_gaps(pair[0], known), fill_gaps(pair[1], known), label, faint=faint)
+        for label, pair, faint in [
+            ("95% prediction", intervals.prediction, True),
+            ("95% confidence", intervals.confidence, False),
+        ]
+        if pair
+    ]
+    colors = cycle(SPARE_COLORS)
+    lines = [
+        Line(places, probe.predict(other), name, next(colors), "faint")
+        for name, other in pinned
+        if probe.suits(other)
+    ]
+    with guarded(fit.method), np.errstate(all="ignore"):
+        for name, guide in fit.model.predict_guides(x).items():
+            heights = fill_gaps(fit.dataset.coding.target.decode(np.asarray(guide)), known)
+            lines.append(Line(places, heights, name, next(colors), "dashed"))
+    return ModelLayers(bands, [*lines, Line(places, fill_gaps(predicted, known), fit.name)])
+
+
+def _level_curves(
+    fit: Fit, dataset: Dataset, along: Coder, category: Coder, pinned: Pinned
+) -> ModelLayers:
+    values, places = sweep_of(along)
+    shape = (len(category.levels), len(values))
+    varied = {
+        along.name: np.tile(values, shape[0]),
+        category.name: np.repeat(np.arange(shape[0]), shape[1]),
+    }
+    probe = Probe.through(dataset, varied)
+    x, known = probe.code_for(fit)
+    bands = []
+    if confidence := fit.intervals_coded(x).confidence:
+        lower, upper = (fill_gaps(bound, known).reshape(shape) for bound in confidence)
+        bands = [Band(places, lower[i], upper[i], color=i) for i in range(shape[0])]
+
+    lines = []
+    broken = np.tile(np.append(places, np.nan), shape[0])  # one line, with a gap between levels
+    for name, other in pinned:
+        if probe.suits(other):
+            heights = np.pad(probe.predict(other).reshape(shape), [(0, 0), (0, 1)])
+            lines.append(Line(broken, heights.ravel(), name, NEUTRAL, "faint"))
+    for i, curve in enumerate(fill_gaps(fit.predict_coded(x), known).reshape(shape)):
+        lines.append(Line(places, curve, f"{category.name} = {category.levels[i]}", i))
+    return ModelLayers(bands, lines)
+
+
+def _surface(fit: Fit, dataset: Dataset, first: Coder, second: Coder) -> Surface:
+    x, y = (np.linspace(coder.low, coder.high, SURFACE_POINTS) for coder in (first, second))
+    varied = {first.name: np.repeat(x, len(y)), second.name: np.tile(y, len(x))}
+    z = Probe.through(dataset, varied).predict(fit).reshape(len(x), len(y))
+    return Surface(x, y, z, dataset.coding.target.axis.label)
+
+
+def _sampled_agreement(fit: Fit) -> Points:
+    dataset = fit.dataset
+    size = len(dataset.observed)
+    sample = np.linspace(0, size - 1, min(size, STAND_IN_ROWS)).round().astype(np.intp)
+    predicted = fit.predict_coded(dataset.data.x[sample])
+    return Points(predicted, dataset.observed[sample], rows=dataset.rows[sample])
+
+
+def _rule_weights(fit: Fit, probe: Probe, known: Array, predicted: Array) -> Array | None:
+    """What a rule such as 1/x² would weigh these rows, so that the prediction band fans out."""
+    rule = fit.dataset.roles.weight_rule
+    if rule is None:
+        return None
+    first = fit.dataset.coding.features[0].name
+    source = predicted if rule == "1/y^2" else probe.values[first][known]
+    with np.errstate(all="ignore"):
+        weights: Array = 1 / source if rule == "1/x" else 1 / source**2
+    return weights
