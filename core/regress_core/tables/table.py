@@ -1,7 +1,6 @@
 """A table in memory: typed columns of plain arrays."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
 from uuid import uuid4
 
 import numpy as np
@@ -9,8 +8,10 @@ import numpy as np
 from regress_core.base import Array
 from regress_core.errors import InputError
 from regress_core.formatting import quoted
+from regress_core.tables.names import find_name
+from regress_core.tables.options import Kind, Reading
 
-Kind: TypeAlias = Literal["number", "date", "category"]
+__all__ = ["Column", "Kind", "Table"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Column:
 
     A category is an int32 position in `levels`, which are sorted; −1 is missing.
     `warnings` are sentences about how it was read, shown whenever the column is used.
+    `refusal` says why it must not be used as it stands, such as dates in an unknown order.
     """
 
     name: str
@@ -27,6 +29,11 @@ class Column:
     levels: tuple[str, ...] = ()
     unit: str = ""
     warnings: tuple[str, ...] = ()
+    refusal: str = ""
+
+    def check_usable(self) -> None:
+        if self.refusal:
+            raise InputError(self.refusal)
 
     def present(self) -> Array:
         """A mask of the rows that have a value."""
@@ -35,12 +42,18 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`name` is a file's name without its folder. `token` identifies it across processes."""
+    """`name` is a file's name without its folder. `token` identifies it across processes.
+
+    `lines` places the rows in their source, as pairs of a row and its line: one pair for the first
+    row, and one wherever the next row is not on the next line.
+    """
 
     name: str
     columns: tuple[Column, ...]
     warnings: tuple[str, ...] = ()
     token: str = field(default_factory=lambda: uuid4().hex)
+    reading: Reading = field(default_factory=Reading)
+    lines: Array | None = None
 
     @property
     def n_rows(self) -> int:
@@ -52,15 +65,20 @@ class Table:
 
     def column(self, name: str) -> Column:
         """The column called `name`, in any case where that is unambiguous."""
-        matches = [column for column in self.columns if column.name == name] or [
-            column for column in self.columns if column.name.casefold() == name.strip().casefold()
-        ]
-        if len(matches) != 1:
+        position = find_name(name, self.names)
+        if position is None:
             raise InputError(
                 f"{self.name} has no column “{name}”. It has {quoted(self.names, limit=20)}."
             )
-        return matches[0]
+        return self.columns[position]
+
+    def line(self, row: int) -> int:
+        """The line of the file, or the row of the sheet, that this row came from."""
+        if self.lines is None:
+            return row + 1
+        start, line = self.lines[np.searchsorted(self.lines[:, 0], row, side="right") - 1]
+        return int(line + row - start)
 
     def locate(self, row: int) -> str:
         """Where the user finds this row, counted from zero here: "row 3" or "line 7"."""
-        return f"row {row + 1:,}"
+        return f"{self.reading.counted_in} {self.line(row):,}"

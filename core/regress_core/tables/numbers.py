@@ -1,0 +1,93 @@
+"""Numbers, and the lack of one, as people write them."""
+
+import math
+import re
+from typing import NamedTuple
+
+from regress_core.tables.names import clean_label
+
+_SPREADSHEET_ERRORS = {
+    *("#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#SPILL!", "#CALC!"),
+    *("#ERROR!", "#NV", "#WERT!", "#ZAHL!", "#BEZUG!", "#VALEUR!", "#N/D", "#¡DIV/0!", "#¡VALOR!"),
+}
+# "None", "Na" and "-" are missing among numbers, but are real labels among labels.
+MISSING_LABELS = frozenset(
+    {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "?", ".", "\\N"}
+    | _SPREADSHEET_ERRORS
+)
+MISSING_NUMBERS = MISSING_LABELS | {
+    *("na", "N.A.", "n.a.", "n.a", "#NA", "NAN", "-nan", "None", "none", "nil", "missing"),
+    *("-", "--", "---", "–", "—", "−", "..", "...", "…", "*", "k.A.", "undefined", "(null)"),
+}
+_MISSING_FOLDED = frozenset(text.casefold() for text in MISSING_NUMBERS)
+_NOT_FINITE = re.compile(r"[-+−]?(inf|infinity|∞|nan|1\.#(inf|ind|qnan)0*)|#{2,}|err:\d{3}")
+
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_PLAIN = _FULL_WIDTH | str.maketrans("−–‐‑\xa0\u202f\u2009\u3000’￥", "----    '¥")
+_SWAP_MARKS = str.maketrans(".,", ",.")
+
+_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪₫฿¢]|(?:USD|EUR|GBP|CHF|JPY|CNY|Rs\.?|kr\.?)(?= )"
+_NUMBER = re.compile(
+    rf"""(?P<before>[-+(]?)\ *(?P<currency>{_CURRENCY})?\ *(?P<after>[-+(]?)
+    (?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)
+    (?P<exponent>[eE][-+]?\d+|[dD][-+]\d+)?
+    (?P<minus>-?)\ *
+    (?P<unit>[%‰]|{_CURRENCY}|(?:°|℃|[^\W\d_])(?:[^\W\d_]|[/°·]|(?<=m)[23]){{0,11}})?
+    (?P<close>\)?)""",
+    re.VERBOSE,
+)
+_UNGROUPED = re.compile(r"\d*\.?\d*")
+_GROUPED = re.compile(r"(?!0)(\d{1,3}([,' ])\d{3}(\2\d{3})*|\d\d?(,\d\d)+,\d{3})(\.\d*)?")
+_CURRENCY_ALONE = re.compile(_CURRENCY)
+_LONGEST = 400
+
+
+class Number(NamedTuple):
+    """One text's value if the decimal mark is a point, and if it is a comma; NaN if it has none."""
+
+    point: float
+    comma: float
+    unit: str = ""
+
+
+def is_missing(text: str) -> bool:
+    """Whether `text`, found among numbers or dates, stands for no usable value."""
+    folded = clean_label(text).casefold()
+    return folded in _MISSING_FOLDED or bool(_NOT_FINITE.fullmatch(folded))
+
+
+def is_currency(unit: str) -> bool:
+    return bool(_CURRENCY_ALONE.fullmatch(unit))
+
+
+def read_number(text: str) -> Number | None:
+    text = text.strip() if text.isascii() else clean_label(text).translate(_PLAIN)
+    match = _NUMBER.fullmatch(text) if len(text) < _LONGEST else None
+    if not match:
+        return None
+    before, currency, after, digits, exponent, minus, unit, close = match.groups("")
+    signs = before + after + minus + close
+    if signs not in ("", "+", "-", "()"):
+        return None
+    sign = "-" if signs in ("-", "()") else ""
+    exponent = exponent and "e" + exponent[1:]
+    point = _value(sign, digits, exponent)
+    comma = _value(sign, digits.translate(_SWAP_MARKS), exponent)
+    if math.isnan(point) and math.isnan(comma):
+        return None
+    if currency in ("$", "£", "¥") and "," in digits and not math.isnan(point):
+        comma = math.nan  # where these signs come first, a comma separates thousands
+    return Number(point, comma, currency + unit)
+
+
+def _value(sign: str, digits: str, exponent: str) -> float:
+    if _UNGROUPED.fullmatch(digits):
+        return float(sign + digits + exponent)
+    if not exponent and _GROUPED.fullmatch(digits):
+        return float(sign + digits.replace(",", "").replace("'", "").replace(" ", ""))
+    return math.nan
+
+
+def number_label(value: float) -> str:
+    """A number as a label: "4", not "4.0"."""
+    return repr(float(value) + 0.0).removesuffix(".0")
