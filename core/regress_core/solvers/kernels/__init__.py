@@ -1,0 +1,1 @@
+"""Kernel ridge regression, and ensembles of many kernels."""

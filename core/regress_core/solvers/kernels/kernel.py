@@ -1,0 +1,169 @@
+"""Kernels, and their matrices, built a block of rows at a time."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from regress_core.base import Array, Frozen
+from regress_core.plugin.task import Task
+from regress_core.solvers.kernels.spaces import Space
+
+Family = Literal["rbf", "matern", "laplacian", "polynomial"]
+FAMILY_TITLES: Mapping[str, str] = {
+    "rbf": "RBF",
+    "matern": "Matérn",
+    "laplacian": "Laplacian",
+    "polynomial": "Polynomial",
+}
+
+BLOCK_CELLS = 2**16  # a few blocks fit in a core's cache
+LOWEST_EXPONENT = -60.0  # far below it come subnormal numbers, which slow every later product
+
+
+class Kernel(Frozen):
+    """For two rows x and x′ of `space`, at Euclidean distance r:
+
+    - rbf: exp(−rate·r²)
+    - matern: (1 + t) exp(−t), with t = √3·rate·r
+    - laplacian: exp(−rate·‖x − x′‖₁)
+    - polynomial: (rate·xᵀx′ + offset)^degree
+    """
+
+    name: str
+    family: Family
+    rate: float
+    offset: float = 0.0
+    degree: int = 1
+    space: str = "plain"
+
+    def evaluate(self, pairs: "Pairs") -> Array:
+        match self.family:
+            case "rbf":
+                return _decay(pairs.squared, self.rate)
+            case "laplacian":
+                return _decay(pairs.manhattan, self.rate)
+            case "matern":
+                steps = np.sqrt(3) * self.rate * pairs.euclidean
+                values = _decay(steps, 1.0)
+                steps += 1
+                values *= steps
+                return values
+            case "polynomial":
+                values = base = self.rate * pairs.products + self.offset
+                for _ in range(1, self.degree):  # several times faster than np.power
+                    values = values * base
+                return values
+
+
+Mix: TypeAlias = tuple[tuple[Kernel, float], ...]
+"""A weighted sum of kernels, which is itself a kernel."""
+
+
+def alone(kernel: Kernel) -> Mix:
+    return ((kernel, 1.0),)
+
+
+class Pairs:
+    """Distances from each row of `left` to each of `right`, shared by the kernels that use them.
+
+    `cdist` measures each pair by itself. A matrix product would be faster on wide tables, but its
+    rounding depends on a row's neighbours, and so would the row's prediction.
+    """
+
+    def __init__(self, left: Array, right: Array) -> None:
+        self.left, self.right = left, right
+
+    @cached_property
+    def squared(self) -> Array:
+        return cdist(self.left, self.right, "sqeuclidean")
+
+    @cached_property
+    def euclidean(self) -> Array:
+        return np.sqrt(self.squared)
+
+    @cached_property
+    def manhattan(self) -> Array:
+        return cdist(self.left, self.right, "cityblock")
+
+    @cached_property
+    def products(self) -> Array:
+        products: Array = np.einsum("ik,kj->ij", self.left, self.right.T.copy())
+        return products
+
+
+class Block:
+    """Some rows against the centres, in whichever spaces are asked for."""
+
+    def __init__(self, centres: "Centres", x: Array, count: int) -> None:
+        self._centres, self._x, self._count = centres, x, count
+        self._pairs: dict[str, Pairs] = {}
+
+    def evaluate(self, kernel: Kernel) -> Array:
+        name = kernel.space
+        if name not in self._pairs:
+            rows = self._centres.spaces[name].place(self._x)
+            self._pairs[name] = Pairs(rows, self._centres.placed(name)[: self._count])
+        return kernel.evaluate(self._pairs[name])
+
+    def combine(self, mix: Mix) -> Array:
+        (kernel, weight), *others = mix
+        total = self.evaluate(kernel)
+        total *= weight
+        for kernel, weight in others:
+            total += weight * self.evaluate(kernel)
+        return total
+
+
+class Centres:
+    """The standardised rows `x` on which kernels are centred."""
+
+    def __init__(self, x: Array, spaces: Mapping[str, Space]) -> None:
+        self.x, self.spaces = x, spaces
+        self._placed: dict[str, Array] = {}
+
+    def placed(self, space: str) -> Array:
+        if space not in self._placed:
+            self._placed[space] = self.spaces[space].place(self.x)
+        return self._placed[space]
+
+    def blocks(self, x: Array) -> Iterator[tuple[slice, Block]]:
+        for rows in row_slices(len(x), BLOCK_CELLS // len(self.x)):
+            yield rows, Block(self, x[rows], len(self.x))
+
+    def against(self, x: Array, mix: Mix, task: Task) -> Array:
+        """The kernel between each row of `x` and each centre."""
+        matrix = np.empty((len(x), len(self.x)))
+        for rows, block in self.blocks(x):
+            task.progress(rows.start / len(x))
+            matrix[rows] = block.combine(mix)
+        return matrix
+
+    def lower_blocks(self, task: Task) -> Iterator[tuple[slice, Block]]:
+        """The centres against themselves, as far as the diagonal."""
+        size = len(self.x)
+        for rows in row_slices(size, BLOCK_CELLS // size):
+            task.progress((rows.start / size) ** 2)
+            yield rows, Block(self, self.x[rows], rows.stop)
+
+    def gram(self, mix: Mix, task: Task) -> Array:
+        """The kernel among the centres, for half the work of `against`."""
+        matrix = np.empty((len(self.x), len(self.x)))
+        for rows, block in self.lower_blocks(task):
+            values = block.combine(mix)
+            matrix[rows, : rows.stop] = values
+            matrix[: rows.stop, rows] = values.T
+        return matrix
+
+
+def row_slices(count: int, step: int) -> Iterator[slice]:
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def _decay(distances: Array, rate: float) -> Array:
+    values: Array = distances * -rate
+    np.maximum(values, LOWEST_EXPONENT, out=values)
+    np.exp(values, out=values)
+    return values

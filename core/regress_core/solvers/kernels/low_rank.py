@@ -1,0 +1,82 @@
+"""The base regressor for many rows: kernels are centred on some of them, and fitted to all.
+
+With Φ the kernel between the rows and the centres, less its column means, and K that among the
+centres, α = (ΦᵀSΦ + λK)⁻¹ΦᵀSy. This is Nyström's approximation. Time is linear in the rows,
+and memory does not depend on them.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy import linalg
+
+from regress_core.base import Array
+from regress_core.plugin.task import Task
+from regress_core.solvers.kernels.kernel import Centres, Mix, row_slices
+from regress_core.solvers.kernels.ridge import EPSILON, Ridge, cholesky, rounding_error
+from regress_core.solvers.kernels.sample import Sample
+
+CHUNK_CELLS = 2**21
+
+
+def fit_low_rank(centres: Centres, mix: Mix, sample: Sample, penalty: float, task: Task) -> Ridge:
+    """`centres` are the first points of `sample`."""
+    gram = centres.gram(mix, task.part(0, 0))
+    # Taking out nearly all of the column means first leaves little to cancel afterwards.
+    shift = np.average(gram, axis=0, weights=sample.weights[: len(gram)])
+
+    def features(x: Array, part: Task) -> Array:
+        values = centres.against(x, mix, part)
+        values -= shift
+        return values
+
+    ridge = fit_features(features, gram, sample, penalty, task)
+    return replace(ridge, intercept=float(ridge.intercept - shift @ ridge.coefficients))
+
+
+def fit_features(
+    features: Callable[[Array, Task], Array],
+    norm: Array,
+    sample: Sample,
+    penalty: float,
+    task: Task,
+) -> Ridge:
+    """Ridge on Φ = `features(x)`, a new array for each chunk of rows, with K = `norm`."""
+    rank, n_judged = len(norm), int(sample.judges.point[-1]) + 1
+
+    def chunk(rows: slice, done: int) -> Array:
+        work = len(sample) + n_judged
+        part = task.part((done + rows.start) / work, (done + rows.stop) / work)
+        part.progress(0)
+        return features(sample.x[rows], part)
+
+    total = sample.weights.sum()
+    y_mean = sample.weights @ sample.y / total
+    normal, sums, moments = np.zeros((rank, rank), order="F"), np.zeros(rank), np.zeros(rank)
+    for rows in row_slices(len(sample), CHUNK_CELLS // rank):
+        root = np.sqrt(sample.weights[rows])
+        values = chunk(rows, 0)
+        values *= root[:, None]
+        normal = linalg.blas.dsyrk(1.0, values.T, beta=1.0, c=normal, lower=True, overwrite_c=True)
+        sums += root @ values
+        moments += (root * (sample.y[rows] - y_mean)) @ values
+
+    means = sums / total
+    normal += penalty * norm.T
+    normal[np.diag_indices(rank)] += rounding_error(normal)
+    normal -= np.outer(sums, means)
+    factor = cholesky(normal.T)
+    coefficients = linalg.cho_solve((factor, True), moments, check_finite=False)
+
+    inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
+    residuals, slack = np.empty(n_judged), np.empty(n_judged)
+    for rows in row_slices(n_judged, CHUNK_CELLS // rank):
+        values = chunk(rows, len(sample))
+        values -= means
+        residuals[rows] = sample.y[rows] - y_mean - values @ coefficients
+        whitened = linalg.blas.dtrmm(1.0, inverse, values.T, lower=True, overwrite_b=True)
+        spread = np.einsum("ij,ij->j", whitened, whitened)
+        slack[rows] = 1 - sample.weights[rows] * (1 / total + spread)
+    intercept = float(y_mean - means @ coefficients)
+    return Ridge(penalty, coefficients, intercept, residuals, np.maximum(slack, EPSILON))

@@ -1,0 +1,142 @@
+"""A fitted kernel ensemble."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from regress_core.base import Array
+from regress_core.formatting import count, quoted
+from regress_core.plugin.data import Data
+from regress_core.plugin.model import Intervals, Model, Statistic, Summary
+from regress_core.plugin.task import Task
+from regress_core.plugin.views import View
+from regress_core.solvers.kernels import views
+from regress_core.solvers.kernels.intervals import HeldOutErrors
+from regress_core.solvers.kernels.kernel import Centres, Kernel, row_slices
+from regress_core.solvers.kernels.records import Member, Run, Screening
+from regress_core.solvers.kernels.spaces import Scaler, Space
+
+CHUNK_CELLS = 2**20
+
+
+class KernelEnsemble(Model):
+    """y_centre + y_spread · Σ weight·(Kα + b) over the members.
+
+    `n_points` counts the distinct training rows. If there are fewer `centres`, the fit is low-rank.
+    """
+
+    strategy: str
+    scaler: Scaler
+    spaces: dict[str, Space]
+    centres: Array
+    members: tuple[Member, ...]
+    y_centre: float
+    y_spread: float
+    errors: HeldOutErrors
+    n_points: int
+    screening: Screening
+    runs: tuple[Run, ...]
+
+    def predict(self, x: Array) -> Array:
+        return self._predict(x, [(member, member.weight) for member in self.members])
+
+    def predict_intervals(self, x: Array, level: float, weights: Array | None) -> Intervals:
+        predicted, reach = self.predict(x), self.errors.half_width(level, weights)
+        return Intervals(prediction=(predicted - reach, predicted + reach))
+
+    def _predict(self, x: Array, shares: Sequence[tuple[Member, float]]) -> Array:
+        """Members that have a kernel in common evaluate it once."""
+        terms: dict[Kernel, Array] = {}
+        for member, share in shares:
+            for kernel, weight in member.mix:
+                terms[kernel] = terms.get(kernel, 0) + share * weight * member.coefficients
+        centres = Centres(self.centres, self.spaces)
+        total = np.full(len(x), sum(share * member.intercept for member, share in shares))
+        for chunk in row_slices(len(x), CHUNK_CELLS // x.shape[1]):
+            for rows, block in centres.blocks(self.scaler.apply(x[chunk])):
+                for kernel, coefficients in terms.items():
+                    # Unlike BLAS, einsum rounds every row alike.
+                    total[chunk][rows] += np.einsum("ij,j->i", block.evaluate(kernel), coefficients)
+        return self.y_centre + self.y_spread * total
+
+    def summarize(self, data: Data) -> Summary:
+        screening, size = self.screening, len(self.members)
+        penalties = {member.penalty for member in self.members}
+        return Summary(
+            name=(
+                f"Kernel ridge: {self.members[0].name}"
+                if len(screening.names) == 1
+                else f"{self.strategy.capitalize()} kernels, {count(size, 'member')}"
+            ),
+            statistics=[
+                Statistic(
+                    "kernels", "Kernels tried", len(screening.names), "The size of the pool."
+                ),
+                Statistic(
+                    "kept",
+                    "Kernels kept",
+                    len(screening.kept),
+                    "Those left after the comparison with linear ridge and the cut.",
+                ),
+                Statistic("members", "Members", size, "The regressors with a weight above zero."),
+                Statistic(
+                    "centres",
+                    "Centres",
+                    len(self.centres),
+                    "The training rows on which the kernels are centred.",
+                ),
+            ],
+            warnings=self._warnings(data),
+            notes=self._notes(data),
+            chosen={"alpha": penalties.pop()} if len(penalties) == 1 else {},
+        )
+
+    def _warnings(self, data: Data) -> list[str]:
+        warnings = []
+        varying = set(self.scaler.columns.tolist())
+        if constant := [name for index, name in enumerate(data.names) if index not in varying]:
+            warnings.append(f"Dropped {quoted(constant)}: the same in every row.")
+        if not self.y_spread:
+            warnings.append(f"“{data.target}” is the same in every row, so the fit is that value.")
+        elif self.screening.errors.min() >= self.screening.baseline:
+            warnings.append("No kernel predicts better than linear ridge: try a linear method.")
+        if self.strategy == "joint" and not (last := self.runs[-1].solution).converged:
+            warnings.append(
+                f"The solver did not converge in {count(len(last.gaps), 'iteration')}, "
+                "so the weights are approximate."
+            )
+        return warnings
+
+    def _notes(self, data: Data) -> list[str]:
+        notes = []
+        if len(self.centres) < self.n_points:
+            notes.append(
+                f"With so many rows the fit is low-rank: its kernels are centred on "
+                f"{len(self.centres):,} rows drawn at random, and fitted to all {len(data.y):,}."
+            )
+        if (
+            self.strategy == "joint"
+            and self.runs[-1].rows < self.n_points
+            and len(self.members) > 1
+        ):
+            notes.append(f"The weights were optimised on {self.runs[-1].rows:,} of the rows.")
+        if repeats := len(data.y) - self.n_points:
+            notes.append(
+                f"The predictors of an earlier row recur in {count(repeats, 'row')}. Exact copies "
+                "were held out together, so the intervals are those for a row not seen before."
+            )
+        return notes
+
+    def build_views(self, data: Data, task: Task) -> Sequence[View]:
+        if not self.y_spread:
+            return ()
+        found = [views.screening_view(self.screening), views.weights_view(self.members)]
+        if self.runs:
+            found.append(views.convergence_view(self.runs, self.strategy))
+        if len(set(views.predictor_names(data))) > 1:
+            found.append(views.relevance_view(self.predict, data, task))
+        elif data.categories[0] is None:
+            grid = np.linspace(data.x.min(), data.x.max(), 400)
+            curves = [self._predict(grid[:, None], [(member, 1.0)]) for member in self.members]
+            found.append(views.members_view(data, grid, self.members, curves, task))
+        return found

@@ -1,0 +1,35 @@
+"""What a fitted ensemble keeps of its parts and of how they were chosen."""
+
+from regress_core.base import Array
+from regress_core.solvers.kernels.joint import JointSolution
+from regress_core.solvers.kernels.kernel import Mix
+from regress_core.solvers.kernels.spaces import Arrays
+
+
+class Member(Arrays):
+    """The regressor Kα + b, for the kernel `mix` between a row and the centres."""
+
+    name: str
+    mix: Mix
+    weight: float
+    penalty: float
+    coefficients: Array
+    intercept: float
+
+
+class Screening(Arrays):
+    """The leave-one-out MSE of each kernel and of the baseline, on this many `rows`."""
+
+    names: tuple[str, ...]
+    errors: Array
+    baseline: float
+    kept: tuple[int, ...]
+    rows: int
+
+
+class Run(Arrays):
+    """One run of a joint solver."""
+
+    solver: str
+    rows: int
+    solution: JointSolution

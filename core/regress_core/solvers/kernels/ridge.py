@@ -1,0 +1,97 @@
+"""The base regressor: kernel ridge with a free intercept, and its exact leave-one-out residuals.
+
+It minimises Σ sⱼ((Kα + b)ⱼ − yⱼ)² + λαᵀKα, for row weights s. With C = (K + λS⁻¹)⁻¹ and u = C1,
+b = uᵀy / 1ᵀu and α = C(y − b1). Row j has the residual λαⱼ/sⱼ, and 1 − leverage, its slack, is
+λ(Cⱼⱼ − uⱼ²/1ᵀu)/sⱼ. Their ratio is the residual of a fit without the row.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from regress_core.base import Array
+from regress_core.plugin.task import Task
+from regress_core.solvers.kernels.sample import Sample
+
+PENALTIES = np.logspace(-6, 2, 25)
+EPSILON = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    """`residuals` and `slack` are those of the first points of the sample, if not of all."""
+
+    penalty: float
+    coefficients: Array
+    intercept: float
+    residuals: Array
+    slack: Array
+
+
+class System:
+    """K + λS⁻¹, factorised in the memory of `gram`."""
+
+    def __init__(self, gram: Array, weights: Array, penalty: float) -> None:
+        self.noise = penalty / weights + rounding_error(gram)
+        gram[np.diag_indices_from(gram)] += self.noise
+        self.factor = cholesky(gram)
+        self.ones = self._divide(np.ones(len(gram)))
+
+    def solve(self, targets: Array) -> tuple[Array, Array]:
+        """α and b for one target, or for each column of several."""
+        intercept = self.ones @ targets / self.ones.sum()
+        return self._divide(targets - intercept), intercept
+
+    def _divide(self, values: Array) -> Array:
+        return linalg.cho_solve((self.factor, True), values, check_finite=False)
+
+
+def fit_exact(gram: Array, sample: Sample, penalty: float, task: Task) -> Ridge:
+    """Overwrites `gram`."""
+    system = System(gram, sample.weights, penalty)
+    coefficients, intercept = system.solve(sample.y)
+    task.progress(0.5)
+    inverse, _ = linalg.lapack.dtrtri(system.factor, lower=True, overwrite_c=True)
+    diagonal = np.einsum("ij,ij->j", inverse, inverse) - system.ones**2 / system.ones.sum()
+    residuals, slack = system.noise * coefficients, system.noise * diagonal
+    return Ridge(penalty, coefficients, float(intercept), residuals, np.maximum(slack, EPSILON))
+
+
+def held_out_errors(gram: Array, sample: Sample, penalties: Array) -> Array:
+    """The leave-one-out MSE at each penalty, from one eigendecomposition."""
+    root = np.sqrt(sample.weights)
+    values, vectors = spectrum(gram, root)
+    kept = penalties[:, None] / (values + penalties[:, None])  # of each direction, in the residual
+    ones = kept * (root @ vectors) @ vectors.T
+    total = ones @ root
+    intercepts = ones @ (root * sample.y) / total
+    residuals = kept * ((root * sample.y) @ vectors) @ vectors.T - intercepts[:, None] * ones
+    slack = kept @ (vectors**2).T - ones**2 / total[:, None]
+    judges = sample.judges
+    return judges.mean_square(judges.held_out(residuals / root, np.maximum(slack, EPSILON)))
+
+
+def tune_penalty(gram: Array, sample: Sample, fixed: float | None = None) -> tuple[float, float]:
+    """The penalty with the lowest leave-one-out MSE, unless it is `fixed`, and that MSE."""
+    penalties = PENALTIES if fixed is None else np.array([fixed])
+    errors = held_out_errors(gram, sample, penalties)
+    best = np.argmax(errors <= errors.min() * (1 + 1e-6))  # rounding must not settle a tie
+    return float(penalties[best]), float(errors[best])
+
+
+def spectrum(gram: Array, root: Array) -> tuple[Array, Array]:
+    """The eigenvalues and eigenvectors of `gram` with its rows and columns scaled by `root`."""
+    scaled = gram * root * root[:, None]
+    values, vectors = linalg.eigh(scaled.T, driver="evd", overwrite_a=True, check_finite=False)
+    return np.maximum(values, 0), vectors
+
+
+def cholesky(symmetric: Array) -> Array:
+    """The lower factor, in place: the transpose is the same matrix in LAPACK's own order."""
+    return linalg.cholesky(symmetric.T, lower=True, overwrite_a=True, check_finite=False)
+
+
+def rounding_error(gram: Array) -> float:
+    """Enough, on the diagonal, to keep `gram` positive definite despite rounding."""
+    return 8 * EPSILON * float(np.trace(gram))

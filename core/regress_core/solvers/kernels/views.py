@@ -1,0 +1,118 @@
+"""The ensemble's own plots."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from regress_core.base import Array
+from regress_core.plugin.data import Data
+from regress_core.plugin.task import Task
+from regress_core.plugin.views import NEUTRAL, Axis, Bars, Layer, Line, Plot, Points, Rule, View
+from regress_core.solvers.kernels.records import Member, Run, Screening
+
+SOLVER_TITLES = {"direct": "Direct solver", "lagrangian": "Augmented Lagrangian"}
+MAX_POINTS = 5_000
+MAX_NAMED_CURVES = 5
+MAX_BARS = 30
+SHUFFLED_ROWS = 500
+SHUFFLED_ROWS_IN_ALL = 10_000
+SMALLEST = 1e-16  # what stands for zero on a logarithmic axis
+
+
+def screening_view(screening: Screening) -> View:
+    order = np.argsort(-screening.errors, kind="stable")
+    ratios = np.maximum(screening.errors[order], SMALLEST) / max(screening.baseline, SMALLEST)
+    kept, at = np.isin(order, screening.kept), np.arange(len(order), dtype=float)
+    layers: list[Layer] = [
+        Rule("x", 1.0, "Linear ridge"),
+        Points(ratios[kept], at[kept], "Kept", 1),
+    ]
+    if not kept.all():
+        layers.append(Points(ratios[~kept], at[~kept], "Left out", NEUTRAL, "ring"))
+    names = Axis(ticks=[screening.names[index] for index in order])
+    return View(
+        "Kernels",
+        [Plot(Axis("Leave-one-out MSE ÷ linear ridge's", "log"), names, layers)],
+        f"Each kernel by itself, on {screening.rows:,} distinct rows. These errors chose the "
+        "kernels, so they flatter them: judge the ensemble by cross-validation.",
+    )
+
+
+def weights_view(members: Sequence[Member]) -> View:
+    weights = np.array([member.weight for member in members])
+    plot = _ranked_bars([member.name for member in members], weights, "Weight")
+    return View(
+        "Weights", [plot], "The ensemble is the average of its members, with these weights."
+    )
+
+
+def convergence_view(runs: Sequence[Run], strategy: str) -> View:
+    objectives, gaps = [], []
+    for color, run in enumerate(runs, start=1):
+        solution, label = run.solution, f"{SOLVER_TITLES[run.solver]}, {run.rows:,} rows"
+        steps = np.arange(1.0, len(solution.gaps) + 1)
+        layer = Line if len(steps) > 1 else Points
+        objectives.append(layer(steps, solution.objectives / run.rows, label, color))
+        gaps.append(layer(steps, np.maximum(solution.gaps, SMALLEST), label, color))
+    subject = "the ensemble" if strategy == "joint" else "the joint model, one possible member"
+    return View(
+        "Convergence",
+        [
+            Plot(Axis("Iteration"), Axis("Objective per row"), objectives),
+            Plot(Axis("Iteration"), Axis("Gap", "log"), gaps),
+        ],
+        f"The solver's progress on {subject}. It stops when the gap is below the tolerance.",
+    )
+
+
+def predictor_names(data: Data) -> list[str]:
+    """For each column, the predictor that it comes from."""
+    return [category or name for name, category in zip(data.names, data.categories, strict=True)]
+
+
+def relevance_view(predict: Callable[[Array], Array], data: Data, task: Task) -> View:
+    """Half the mean squared change when one predictor is shuffled: Sobol's total effect."""
+    owners = np.array(predictor_names(data))
+    names = list(dict.fromkeys(owners.tolist()))
+    size = int(np.clip(SHUFFLED_ROWS_IN_ALL // len(names), 10, SHUFFLED_ROWS))
+    x = data.x[task.rng.permutation(len(data.y))[:size]]
+    before, spread = predict(x), np.ptp(data.y)
+    effects = np.empty(len(names))
+    for index, name in enumerate(names):
+        task.progress(index / len(names))
+        shuffled = np.where(owners == name, np.roll(x, 1, axis=0), x)
+        effects[index] = np.mean(((predict(shuffled) - before) / spread) ** 2)
+    shown = f" The {MAX_BARS} largest are shown." if len(names) > MAX_BARS else ""
+    return View(
+        "Relevance",
+        [_ranked_bars(names, effects / (effects.sum() or 1), "Share of the change", MAX_BARS)],
+        f"How far the predictions for {len(x):,} rows move when one predictor is shuffled. "
+        f"Predictors that carry the same information share their relevance.{shown}",
+    )
+
+
+def members_view(
+    data: Data, grid: Array, members: Sequence[Member], curves: Sequence[Array], task: Task
+) -> View:
+    rows = task.rng.permutation(len(data.y))[:MAX_POINTS]
+    weights = np.array([member.weight for member in members])
+    layers: list[Layer] = [Points(data.x[rows, 0], data.y[rows])]
+    for place, index in enumerate(np.argsort(-weights, kind="stable")):
+        if place < MAX_NAMED_CURVES:
+            label = f"{members[index].name} ({weights[index]:.0%})"
+            layers.append(Line(grid, curves[index], label, 2 + place, "dashed"))
+        else:
+            layers.append(Line(grid, curves[index], color=NEUTRAL, style="faint"))
+    layers.append(Line(grid, weights @ np.array(curves), "Ensemble"))
+    return View(
+        "Members",
+        [Plot(Axis(data.names[0]), Axis(data.target), layers)],
+        "The ensemble's curve is the weighted average of these.",
+    )
+
+
+def _ranked_bars(names: Sequence[str], values: Array, label: str, limit: int | None = None) -> Plot:
+    """The largest on top."""
+    order = np.argsort(-values, kind="stable")[:limit][::-1]
+    bars = Bars(np.arange(len(order), dtype=float), values[order], color=1)
+    return Plot(Axis(label), Axis(ticks=[names[index] for index in order]), [bars])
