@@ -1,0 +1,44 @@
+"""Passes over the rows, in pieces that stay in the processor's cache."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from functools import cache
+
+from threadpoolctl import ThreadpoolController
+
+from regress_core.base import Array
+from regress_core.plugin.task import Task
+
+CHUNK_CELLS = 2**17
+SAMPLE_ROWS = 2_048
+MANY_ROWS = 20_000  # below this, no shortcut is worth taking
+THREADED_WIDTH = 200
+
+
+def row_chunks(
+    n_rows: int, width: int, task: Task | None = None, cells: int = CHUNK_CELLS
+) -> Iterator[slice]:
+    """Slices that cover the rows, each of about `cells` cells, with progress before each."""
+    # Many columns are filled one at a time, which is only efficient on long stretches.
+    step = max(cells // width, min(2_048, 8 * cells // width), 1)
+    for start in range(0, n_rows, step):
+        if task:
+            task.progress(start / n_rows)
+        yield slice(start, min(start + step, n_rows))
+
+
+def sample_of(values: Array) -> Array:
+    """Evenly spaced rows: all of them, or a few thousand."""
+    return values[:: max(len(values) // SAMPLE_ROWS, 1)]
+
+
+def threads_for(width: int) -> AbstractContextManager[object]:
+    """On narrow chunks, BLAS threads spend longer waiting for each other than working."""
+    limit = 1 if width < THREADED_WIDTH else None
+    context: AbstractContextManager[object] = _controller().limit(limits=limit, user_api="blas")
+    return context
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()

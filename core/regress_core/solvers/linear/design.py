@@ -1,0 +1,143 @@
+"""The design matrix, and the way back from its working columns to the user's terms."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from regress_core.base import Array, Frozen
+from regress_core.solvers.linear.blocks import Block, Powers, Product
+from regress_core.solvers.linear.chunks import row_chunks
+from regress_core.solvers.linear.extended import Pair
+
+INTERCEPT = "intercept"
+
+
+class Design(Frozen):
+    """Turns rows of `Data.x` into well-conditioned working columns Z, the intercept first.
+
+    Z spans the same functions as the user's `terms` Φ (raw powers, say): Z = Φ · `to_terms()`.
+    `constant` names the columns of x that were left out because they never vary.
+    """
+
+    names: tuple[str, ...]
+    intercept: bool
+    blocks: tuple[Annotated[Block, Field(discriminator="kind")], ...]
+    constant: tuple[str, ...] = ()
+
+    @property
+    def width(self) -> int:
+        return self.intercept + sum(block.size for block in self.blocks)
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        names = [name for block in self.blocks for name in block.names(self.names)]
+        return (INTERCEPT, *names) if self.intercept else tuple(names)
+
+    @property
+    def polynomial(self) -> bool:
+        """If so, the functions that it spans do not depend on the rows it was learned from."""
+        return all(isinstance(block, Powers | Product) for block in self.blocks)
+
+    def placed_blocks(self) -> Iterator[tuple[Block, slice]]:
+        """Each block, with the place of its columns."""
+        start = int(self.intercept)
+        for block in self.blocks:
+            stop = start + block.size
+            yield block, slice(start, stop)
+            start = stop
+
+    def fill(self, x: Array, out: Array) -> None:
+        """Write Zᵀ into the first rows of `out`."""
+        if self.intercept:
+            out[0] = 1
+        for block, place in self.placed_blocks():
+            block.fill(x, out[place])
+
+    def matrix(self, x: Array) -> Array:
+        """Z, rows × `width`. For many rows, call it on `row_chunks`."""
+        transposed = np.empty((self.width, len(x)))
+        self.fill(x, transposed)
+        return transposed.T
+
+    def exact_matrix(self, x: Array) -> Pair:
+        """Z, with its polynomials in double-double."""
+        value, lost = np.ones((self.width, len(x))), np.zeros((self.width, len(x)))
+        for block, place in self.placed_blocks():
+            if isinstance(block, Powers | Product):
+                for index, column in enumerate(block.exact_columns(x), start=place.start):
+                    value[index], lost[index] = column
+            else:
+                block.fill(x, value[place])
+        return value.T, lost.T
+
+    def predict(self, x: Array, coefficients: Array) -> Array:
+        """Z · coefficients, without ever holding all of Z."""
+        predicted = np.empty(len(x))
+        for rows in row_chunks(len(x), self.width):
+            # Unlike BLAS, einsum rounds a row the same way wherever it stands among the others.
+            np.einsum("ij,j->i", self.matrix(x[rows]), coefficients, out=predicted[rows])
+        return predicted
+
+    def to_terms(self) -> Array:
+        """The upper triangular matrix that takes coefficients of Z to those of `terms`."""
+        return self.to_powers({})[0 if self.intercept else 1 :]
+
+    def to_powers(self, centres: Mapping[int, float]) -> Array:
+        """Like `to_terms`, for powers of x − `centres[column]`. Row 0 is always the constant."""
+        matrix = np.zeros((self.width + (not self.intercept), self.width))
+        for row, column, value in self._expansion(centres, float):
+            matrix[row, column] = value
+        return matrix
+
+    def exact_estimates(self, coefficients: Pair) -> Array:
+        """`to_terms() @ coefficients` in rational arithmetic, as the sums may cancel heavily."""
+        exact = [Fraction(high) + Fraction(low) for high, low in zip(*coefficients, strict=True)]
+        sums = [Fraction(0)] * (self.width + (not self.intercept))
+        for row, column, value in self._expansion({}, Fraction):
+            sums[row] += value * exact[column]
+        return np.array(sums[-self.width :], dtype=np.float64)
+
+    def up_to_degree(self, degree: int) -> tuple["Design", list[int]]:
+        """The design without its higher powers, and which of these columns it keeps."""
+        blocks, kept = [], [0] * self.intercept
+        for block, place in self.placed_blocks():
+            blocks.append(block.truncated(degree) if isinstance(block, Powers) else block)
+            kept += range(place.start, place.start + blocks[-1].size)
+        return self.model_copy(update={"blocks": tuple(blocks)}), kept
+
+    def _expansion(
+        self, centres: Mapping[int, float], number: type[float] | type[Fraction]
+    ) -> Iterator[tuple[int, int, Any]]:
+        """The entries of `to_powers`, as (row, column, value)."""
+
+        def gap(block: Powers, index: int) -> Any:
+            return number(centres.get(block.column, 0.0)) - number(block.nodes[index])
+
+        shift = int(not self.intercept)
+        linear_row = {}
+        if self.intercept:
+            yield 0, 0, 1
+        for block, place in self.placed_blocks():
+            row = place.start + shift
+            if isinstance(block, Powers):
+                linear_row[block.column] = row
+                polynomial: list[Any] = [1]
+                for index in range(block.size):
+                    constant, scale = gap(block, index), number(block.scales[index])
+                    pairs = zip([0, *polynomial], [*polynomial, 0], strict=True)
+                    polynomial = [(lower + constant * same) * scale for lower, same in pairs]
+                    for power, value in enumerate(polynomial):
+                        yield (row + power - 1 if power else 0), place.start + index, value
+            elif isinstance(block, Product):
+                first, second = block.first, block.second
+                scale = number(first.scales[0]) * number(second.scales[0])
+                yield row, place.start, scale
+                if not block.centred:
+                    yield linear_row[first.column], place.start, gap(second, 0) * scale
+                    yield linear_row[second.column], place.start, gap(first, 0) * scale
+                    yield 0, place.start, gap(first, 0) * gap(second, 0) * scale
+            else:
+                yield from ((row + index, place.start + index, 1) for index in range(block.size))

@@ -1,0 +1,94 @@
+"""A linear model as an equation that still gives its predictions when evaluated in float64."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress_core.base import Array
+from regress_core.expression import Expression, total
+from regress_core.solvers.linear.blocks import Powers, Product, shifted
+from regress_core.solvers.linear.design import Design
+
+TOLERANCE = 1e-9  # of the target's spread
+EPSILON = float(np.finfo(np.float64).eps)
+
+
+@dataclass(frozen=True, eq=False)
+class PowerForm:
+    """`constant`, and for each column of the design a weight, in powers of x − its centre."""
+
+    centres: Mapping[int, float]
+    constant: float
+    weights: Array
+
+
+def power_form(
+    design: Design, coefficients: Array, estimates: Array, spread: float
+) -> PowerForm | None:
+    """Raw powers if they keep nine digits, else centred ones. None if neither will do."""
+    powers = [block for block in design.blocks if isinstance(block, Powers)]
+    allowed = max(TOLERANCE * spread, 8 * EPSILON * abs(coefficients[0]) * design.intercept)
+    for centres in ({}, {block.column: _round_centre(block) for block in powers}):
+        matrix = design.to_powers(centres)
+        with np.errstate(all="ignore"):
+            error = EPSILON * _largest_values(design, centres) @ np.abs(matrix) @ abs(coefficients)
+        if error <= allowed:
+            if not centres:
+                return PowerForm({}, estimates[0] * design.intercept, estimates)
+            weights = matrix @ coefficients
+            return PowerForm(centres, weights[0], weights[-design.width :])
+    return None
+
+
+def write_equation(design: Design, coefficients: Array, form: PowerForm | None) -> Expression:
+    """In the powers of `form` or, with none, in the nested products that the model itself uses."""
+    constant = form.constant if form else coefficients[0] * design.intercept
+    summands: list[Expression | float] = [constant] if design.intercept or constant else []
+    for block, place in design.placed_blocks():
+        weights = (form.weights if form else coefficients)[place]
+        if not weights.any():
+            continue
+        if form and isinstance(block, Powers):
+            x = shifted(block.column, form.centres.get(block.column, 0.0))
+            summands += [
+                weight * (x**power if power > 1 else x)
+                for power, weight in enumerate(weights.tolist(), start=1)
+                if weight
+            ]
+        elif form and isinstance(block, Product) and not block.centred:
+            a, b = (
+                shifted(factor.column, form.centres.get(factor.column, 0.0))
+                for factor in (block.first, block.second)
+            )
+            summands.append(weights[0] * a * b)
+        else:
+            summands += block.summands(coefficients[place])
+    return total(summands or [0.0])
+
+
+def _round_centre(block: Powers) -> float:
+    """A short number near the middle of the range, or zero if that is no worse."""
+    span = block.high - block.low
+    if span == 0 or (block.size == 1 and block.low <= 0 <= block.high):
+        return 0.0
+    return round((block.low + block.high) / 2, -math.floor(math.log10(span / 5)))
+
+
+def _largest_values(design: Design, centres: Mapping[int, float]) -> Array:
+    """The size of the constant and of each power on the data; zero for terms of other kinds."""
+
+    def reach(block: Powers) -> float:
+        centre = centres.get(block.column, 0.0)
+        return max(abs(block.low - centre), abs(block.high - centre))
+
+    sizes = [1.0]
+    for block in design.blocks:
+        if isinstance(block, Powers):
+            sizes.extend(reach(block) ** np.arange(1.0, block.size + 1))
+        elif isinstance(block, Product) and not block.centred:
+            sizes.append(reach(block.first) * reach(block.second))
+        else:
+            sizes.extend([0.0] * block.size)
+    return np.array(sizes)

@@ -1,0 +1,156 @@
+"""Ordinary and weighted least squares: minimise ½ Σ weight · (Φw − y)²."""
+
+import math
+
+import numpy as np
+
+from regress_core.base import Array
+from regress_core.errors import InputError
+from regress_core.formatting import count
+from regress_core.plugin.data import Data
+from regress_core.plugin.model import Influence
+from regress_core.plugin.task import Task
+from regress_core.solvers.linear.basis import Basis
+from regress_core.solvers.linear.chunks import sample_of
+from regress_core.solvers.linear.factor import Factor, factor_of
+from regress_core.solvers.linear.inference import (
+    information_criteria,
+    residual_statistics,
+    variance_analysis,
+)
+from regress_core.solvers.linear.learning import (
+    check_size,
+    count_terms,
+    varying_columns,
+    ways_to_shrink,
+)
+from regress_core.solvers.linear.model import LinearModel, Uncertainty, checked_to_terms
+from regress_core.solvers.linear.rank import Reduction, drop_collinear
+from regress_core.solvers.linear.refinement import refine
+
+CHEAP_CELLS = 500_000  # refining a design of this size takes a few hundredths of a second
+REFINED_CONDITION = 1e3
+FULL_LEVERAGE = 1 - 1e-9
+
+
+class LeastSquaresModel(LinearModel):
+    """`root` · `root`ᵀ is (ZᵀWZ)⁻¹, which gives leverage even where the noise is unknown."""
+
+    root: Array
+
+    def measure_influence(self, data: Data, task: Task) -> Influence:
+        leverage = self.squared_lengths(data.x, self.root, task.part(0, 0.7))
+        leverage *= data.weights
+        np.minimum(leverage, 1, out=leverage)
+        # Centres and knots move with the rows, and a row of leverage 1 takes a term away with it.
+        exact = self.design.polynomial and bool(leverage.max() < FULL_LEVERAGE)
+        return Influence(leverage, exact, variance_inflation(data, task.part(0.7, 1)))
+
+
+def fit_least_squares(data: Data, basis: Basis, task: Task, name: str = "") -> LeastSquaresModel:
+    """The fit with its inference. Unless `task.draft`, it is refined where that can matter."""
+    check_determined(data, basis)
+    factor = factor_of(data, basis, task.part(0, 0.4))
+    design, n_rows = factor.design, factor.n_rows
+    to_terms = checked_to_terms(design)
+    reduction = drop_collinear(factor, task.part(0.4, 0.45))
+    kept, lift = reduction.kept, reduction.lift
+    if not task.draft and _worth_refining(factor, basis):
+        (value, lost), rss = refine(data, factor, reduction, task.part(0.45, 1))
+        coefficients = lift @ value
+        estimates = design.exact_estimates((coefficients, lift @ lost))
+    else:
+        coefficients, rss = solve(factor, reduction), reduction.residual**2
+        estimates = to_terms @ coefficients
+    dropped = sorted(set(range(design.width)) - set(kept))
+    estimates[dropped] = 0
+
+    df, root = n_rows - len(kept), lift @ reduction.inverse
+    uncertainty, warnings = None, reduction.warnings
+    if df > 0:
+        typical = math.exp(factor.total_log_weight / n_rows)
+        uncertainty = Uncertainty(root=root, variance=rss / df, df=df, typical_weight=typical)
+    else:
+        warnings += (
+            "There are as many terms as rows, so the fit passes through every point "
+            "and its uncertainty cannot be estimated.",
+        )
+    explained = float(np.sum(reduction.z[int(design.intercept) :] ** 2))
+    return LeastSquaresModel.of(
+        factor,
+        coefficients,
+        estimates=estimates,
+        root=root,
+        uncertainty=uncertainty,
+        dropped=tuple(dropped),
+        rss=rss,
+        name=name or _name(basis),
+        statistics=(
+            *variance_analysis(explained, rss, len(kept) - design.intercept, df),
+            *residual_statistics(rss, df),
+            *information_criteria(rss, n_rows, len(kept), factor.total_log_weight),
+        ),
+        warnings=warnings,
+    )
+
+
+def solve(factor: Factor, reduction: Reduction) -> Array:
+    """The least-squares coefficients of the working columns, unrefined."""
+    coefficients: Array = reduction.lift @ (reduction.inverse @ reduction.z)
+    coefficients[0] += factor.offset
+    return coefficients
+
+
+def check_determined(data: Data, basis: Basis) -> None:
+    """Refuse more terms than there are rows, or than a lone predictor has values."""
+    check_size(data, basis)
+    varying = data.cached(varying_columns, basis.needs_spread)
+    terms, n_rows = count_terms(data, basis, varying), len(data.y)
+    parameter = None if basis.linear else basis.size_parameter
+    if terms > n_rows:
+        raise InputError(
+            f"This model has more terms ({terms:,}) than rows ({n_rows:,}). "
+            f"{ways_to_shrink(basis)} Ridge can fit more terms than rows.",
+            parameter=parameter,
+        )
+    if len(varying) != 1 or basis.linear or data.categories[varying[0]] is not None:
+        return
+    if data.cached(_count_distinct, varying[0], True) < terms:
+        distinct = data.cached(_count_distinct, varying[0], False)
+        if distinct < terms:
+            raise InputError(
+                f"This model has {terms:,} terms, but “{data.names[varying[0]]}” has only "
+                f"{count(distinct, 'distinct value')}. Lower the {parameter}.",
+                parameter=parameter,
+            )
+
+
+def variance_inflation(data: Data, task: Task) -> dict[str, float]:
+    """1 / (1 − R²) of each column of x on the others, leaving out those that are redundant."""
+    if len(data.cached(varying_columns, True)) < 2:
+        return {}
+    factor = factor_of(data, Basis(), task.part(0, 0.9))
+    reduction = drop_collinear(factor, task.part(0.9, 1))
+    squares = np.sum(reduction.r[1:, 1:] ** 2, axis=0)
+    inflation = squares * np.sum(reduction.inverse[1:, 1:] ** 2, axis=1)
+    terms = factor.design.terms
+    return dict(
+        zip((terms[index] for index in reduction.kept[1:]), inflation.tolist(), strict=True)
+    )
+
+
+def _count_distinct(data: Data, column: int, sampled: bool) -> int:
+    values = data.x[:, column]
+    return len(np.unique(sample_of(values) if sampled else values))
+
+
+def _worth_refining(factor: Factor, basis: Basis) -> bool:
+    if factor.n_rows * factor.design.width <= CHEAP_CELLS:
+        return True
+    # Multiplying out powers magnifies the last digits. Other bases are reported as they are fitted.
+    return factor.design.polynomial and (basis.degree > 1 or factor.condition > REFINED_CONDITION)
+
+
+def _name(basis: Basis) -> str:
+    extras = ["interactions"] * basis.interactions + ["no intercept"] * (not basis.intercept)
+    return ", ".join([basis.label, *extras])

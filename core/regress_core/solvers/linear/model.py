@@ -1,0 +1,137 @@
+"""A weighted sum of basis functions, however its weights were found."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from regress_core.base import Array, Frozen
+from regress_core.errors import InputError
+from regress_core.expression import Expression
+from regress_core.formatting import quoted
+from regress_core.plugin.data import Data
+from regress_core.plugin.model import Influence, Intervals, Model, Statistic, Summary
+from regress_core.plugin.task import Task
+from regress_core.plugin.views import View
+from regress_core.solvers.linear.chunks import row_chunks, threads_for
+from regress_core.solvers.linear.design import Design
+from regress_core.solvers.linear.equation import PowerForm, power_form, write_equation
+from regress_core.solvers.linear.factor import Factor
+from regress_core.solvers.linear.inference import coefficient_table, t_intervals
+from regress_core.solvers.linear.views import basis_views
+
+SMALLEST_SCALE = 1e-290
+
+
+class Uncertainty(Frozen):
+    """The coefficients of the working columns have covariance `variance` · `root` · `root`ᵀ.
+
+    `variance` is that of the noise in a row of weight 1, estimated on `df` degrees of freedom.
+    """
+
+    model_config = Model.model_config
+
+    root: Array
+    variance: float
+    df: float
+    typical_weight: float = 1.0
+
+
+class LinearModel(Model):
+    """ŷ = Z · `coefficients`, for the working columns Z of `design`. Build one with `of`.
+
+    `estimates` and `errors` are for the user's terms, less those at the positions `dropped`.
+    `spread` is the scale of the target, against which the equation's rounding is judged.
+    """
+
+    design: Design
+    coefficients: Array
+    estimates: Array
+    spread: float
+    errors: Array | None = None
+    uncertainty: Uncertainty | None = None
+    dropped: tuple[int, ...] = ()
+    rss: float | None = None
+    name: str = ""
+    statistics: tuple[Statistic, ...] = ()
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    chosen: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies it)
+
+    @classmethod
+    def of(cls, factor: Factor, coefficients: Array, **fields: Any) -> Self:
+        """The model with these coefficients of `factor.design`, with `factor.offset` included.
+
+        Unless they are given, `estimates` and `rss` are derived, and `errors` from `uncertainty`.
+        """
+        to_terms = checked_to_terms(factor.design)
+        if "estimates" not in fields:
+            fields["estimates"] = to_terms @ coefficients
+        if "rss" not in fields:
+            fields["rss"] = factor.rss(coefficients)
+        if "errors" not in fields and (known := fields.get("uncertainty")):
+            lengths = np.hypot.reduce(to_terms @ known.root, axis=1, initial=0.0)
+            fields["errors"] = np.sqrt(known.variance) * lengths
+        return cls(design=factor.design, coefficients=coefficients, spread=factor.spread, **fields)
+
+    def predict(self, x: Array) -> Array:
+        return self.design.predict(x, self.coefficients)
+
+    def predict_intervals(self, x: Array, level: float, weights: Array | None) -> Intervals:
+        if (known := self.uncertainty) is None:
+            return Intervals()
+        noise = known.variance / (known.typical_weight if weights is None else weights)
+        mean_variance = known.variance * self.squared_lengths(x, known.root)
+        return t_intervals(self.predict(x), mean_variance, noise, known.df, level)
+
+    def summarize(self, data: Data) -> Summary:
+        terms = self.design.terms
+        df = self.uncertainty.df if self.uncertainty else 0
+        table = coefficient_table(terms, self.estimates, self.errors, df)
+        return Summary(
+            name=self.name,
+            equation=self.equation(),
+            coefficients=[row for index, row in enumerate(table) if index not in self.dropped],
+            statistics=self.statistics,
+            warnings=self.warnings,
+            notes=self.notes,
+            chosen=self.chosen,
+            through_origin=not self.design.intercept,
+            rss=self.rss,
+        )
+
+    def equation(self) -> Expression:
+        return write_equation(self.design, self.coefficients, self._power_form())
+
+    def measure_influence(self, data: Data, task: Task) -> Influence | None:
+        if self.uncertainty is None:
+            return None
+        return Influence(data.weights * self.squared_lengths(data.x, self.uncertainty.root, task))
+
+    def build_views(self, data: Data, task: Task) -> Sequence[View]:
+        return basis_views(self.design, self.coefficients, self._power_form(), data)
+
+    def squared_lengths(self, x: Array, root: Array, task: Task | None = None) -> Array:
+        """‖z · root‖² for each row z of the working columns."""
+        squares = np.empty(len(x))
+        with threads_for(self.design.width):
+            for rows in row_chunks(len(x), self.design.width, task):
+                rotated = root.T @ self.design.matrix(x[rows]).T
+                np.einsum("ij,ij->j", rotated, rotated, out=squares[rows])
+        return squares
+
+    def _power_form(self) -> PowerForm | None:
+        return power_form(self.design, self.coefficients, self.estimates, self.spread)
+
+
+def checked_to_terms(design: Design) -> Array:
+    """`design.to_terms()`, unless a coefficient in the user's units would not fit in a float."""
+    matrix = design.to_terms()
+    representable = (np.abs(matrix) < 1 / SMALLEST_SCALE).all(axis=0)
+    representable &= np.abs(matrix.diagonal()) > SMALLEST_SCALE
+    if not representable.all():
+        raise InputError(
+            f"{quoted([design.terms[representable.argmin()]])} is beyond the range of "
+            "floating-point numbers. Lower the degree, or express the predictor in other units."
+        )
+    return matrix

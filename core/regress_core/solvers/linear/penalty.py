@@ -1,0 +1,155 @@
+"""The columns whose coefficients a penalty acts on, and their singular value decomposition."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from regress_core.base import Array
+from regress_core.errors import InputError
+from regress_core.solvers.linear.blocks import Powers
+from regress_core.solvers.linear.factor import Factor
+from regress_core.solvers.linear.rank import column_noise
+
+EPSILON = float(np.finfo(np.float64).eps)
+WELL_DETERMINED = 1e-6  # of the largest singular value
+
+
+@dataclass(frozen=True)
+class Penalty:
+    """Whether the penalised columns are standardised or raw, and if the intercept is one."""
+
+    standardize: bool = True
+    intercept: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """The penalised columns as U · diag(`singular`) · `rotation`ᵀ.
+
+    `shares` is Uᵀy, and `unexplained` the sum of squares outside U. Column k of `directions`
+    holds the working coefficients of the function whose penalised ones are column k of
+    `rotation`. `base` holds those of the part that is not penalised: the mean of y, or nothing.
+    """
+
+    factor: Factor
+    penalty: Penalty
+    singular: Array
+    rotation: Array
+    directions: Array
+    shares: Array
+    unexplained: float
+    base: Array
+
+    def gains(self, alphas: Array) -> Array:
+        """The coefficient of each direction (rows) at each α (columns)."""
+        singular = self.singular[:, None]
+        gains: Array = singular * self.shares[:, None] / (singular**2 + alphas)
+        return gains
+
+    def coefficients(self, alpha: float) -> Array:
+        coefficients: Array = self.base + self.directions @ self.gains(np.array([alpha]))[:, 0]
+        return coefficients
+
+    def effective_df(self, alphas: Array) -> Array:
+        """The trace of the hat matrix."""
+        squares = self.singular[:, None] ** 2
+        df: Array = np.sum(squares / (squares + alphas), axis=0) + (not self.penalty.intercept)
+        return df
+
+    def rss(self, alphas: Array) -> Array:
+        missed = self.shares[:, None] * (alphas / (self.singular[:, None] ** 2 + alphas))
+        rss: Array = np.sum(missed**2, axis=0) + self.unexplained
+        return rss
+
+
+def standardized_columns(factor: Factor) -> Array:
+    """S, such that Z · S is the intercept and then columns of weighted mean 0 and variance 1.
+
+    Powers are those of x less its mean, so that the columns do not depend on the offset of x.
+    A column that does not vary becomes zero. The design must have an intercept.
+    """
+    r = factor.r
+    columns = _power_columns(factor, centred=True)
+    columns[0, 1:] = -(r[0, 1:] @ columns[1:, 1:]) / r[0, 0]
+    lengths = np.linalg.norm(r[1:] @ columns[:, 1:], axis=0)
+    varies = lengths > column_noise(factor)[1:] @ np.abs(columns[1:, 1:])
+    columns[:, 1:] *= np.divide(abs(r[0, 0]), lengths, out=np.zeros_like(lengths), where=varies)
+    return columns
+
+
+def decompose(factor: Factor, penalty: Penalty) -> Spectrum:
+    r, z, base = factor.r, factor.z.copy(), np.zeros(factor.design.width)
+    if penalty.standardize:
+        columns = standardized_columns(factor)
+    else:
+        columns = _power_columns(factor, centred=False)
+    if penalty.intercept:
+        z[0] += r[0, 0] * factor.offset
+    else:
+        base[0] = factor.offset + z[0] / r[0, 0]
+    # With the first row and column left out, R is that of the centred columns.
+    penalised = slice(0 if penalty.intercept else 1, None)
+    inner, z, columns = r[penalised, penalised], z[penalised], columns[penalised, penalised]
+
+    if penalty.standardize:
+        left, singular, transposed = np.linalg.svd(inner @ columns)
+        singular[singular < len(singular) * EPSILON * singular[0]] = 0
+        rotation, directions = transposed.T, columns @ transposed.T
+    else:
+        left, singular, rotation, directions = _graded_svd(inner, columns)
+    if not penalty.intercept:
+        directions = np.vstack([-(r[0, 1:] @ directions) / r[0, 0], directions])
+    shares = left.T @ z
+    unexplained = factor.residual**2 + float(np.sum((z - left @ shares) ** 2))
+    return Spectrum(factor, penalty, singular, rotation, directions, shares, unexplained, base)
+
+
+def _graded_svd(r: Array, columns: Array) -> tuple[Array, Array, Array, Array]:
+    """The SVD of r · columns, whose raw powers may differ by dozens of orders of magnitude.
+
+    One-sided Jacobi finds even the smallest singular values to full relative accuracy.
+    """
+    with np.errstate(all="ignore"):
+        graded = r @ columns
+        if not np.isfinite(np.square(graded).sum()):
+            raise InputError(
+                "These raw powers are too large to square. Standardise, or lower the degree.",
+                parameter="standardize",
+            )
+    values, left, rotation, work, _, failed = lapack.dgejsv(graded, joba=2, jobr=0, jobp=1)
+    if failed:
+        raise np.linalg.LinAlgError("the singular value decomposition did not converge")
+    singular = values * (work[0] / work[1])
+    # columns · rotation cancels badly, so wherever r allows, solve r · directions = U · S instead.
+    lengths = np.linalg.norm(r, axis=0)
+    lengths[lengths == 0] = 1
+    u, s, vt = np.linalg.svd(r / lengths)
+    firm = s > WELL_DETERMINED * s[0]
+    solved = vt[firm].T @ (u[:, firm].T @ (left * singular) / s[firm, None])
+    remainder = vt[~firm].T @ ((vt[~firm] * lengths) @ columns @ rotation)
+    return left, singular, rotation, (solved + remainder) / lengths[:, None]
+
+
+def _power_columns(factor: Factor, *, centred: bool) -> Array:
+    """The working coefficients of each raw term or, if `centred`, of each ((x − mean) / span)ᵏ."""
+    r, columns = factor.r, np.eye(factor.design.width)
+    for block, place in factor.design.placed_blocks():
+        if not isinstance(block, Powers):
+            continue
+        nodes, scales = np.array(block.nodes), np.array(block.scales)
+        if centred:
+            mean_beyond_node = r[0, place.start] / r[0, 0] / scales[0]
+            gaps, unit = (nodes - nodes[0]) - mean_beyond_node, block.high - block.low
+        else:
+            gaps, unit = nodes, 1.0
+        # (x − centre) · φₖ = φₖ₊₁ / scaleₖ₊₁ + (nodeₖ₊₁ − centre) · φₖ
+        powers = np.zeros((block.size + 1, block.size + 1))
+        powers[0, 0] = 1
+        with np.errstate(over="ignore", invalid="ignore"):
+            for power in range(block.size):
+                lower = powers[:-1, power] / unit
+                powers[:-1, power + 1] = lower * gaps
+                powers[1:, power + 1] += lower / scales
+        columns[0, place], columns[place, place] = powers[0, 1:], powers[1:, 1:]
+    return columns

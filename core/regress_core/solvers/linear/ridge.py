@@ -1,0 +1,209 @@
+"""Ridge regression: minimise ½ Σ weight · (Φw − y)² + (α/2)‖w‖²."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from regress_core.base import Array
+from regress_core.formatting import format_number
+from regress_core.plugin.data import Data
+from regress_core.plugin.model import Influence, Statistic
+from regress_core.plugin.task import Task
+from regress_core.plugin.views import Axis, Line, Plot, Rule, View
+from regress_core.solvers.linear.basis import Basis
+from regress_core.solvers.linear.chunks import threads_for
+from regress_core.solvers.linear.factor import factor_of, weighted_chunks
+from regress_core.solvers.linear.inference import residual_statistics
+from regress_core.solvers.linear.model import LinearModel, Uncertainty
+from regress_core.solvers.linear.penalty import Penalty, Spectrum, decompose
+from regress_core.solvers.linear.rank import constant_warnings
+from regress_core.solvers.linear.views import term_line
+
+EXACT_ROWS = 50_000  # beyond this, each row's leverage is taken to be the mean leverage
+SMALLEST_ALPHA, LARGEST_ALPHA = 1e-100, 1e100
+STEPS_PER_DECADE = 5
+MAX_CANDIDATES = 150
+SMALLEST_SLACK = 1e-10  # 1 − leverage below this is rounding error
+MAX_PATHS = 60
+
+
+class RidgeModel(LinearModel):
+    """`root` · `root`ᵀ is the inverse of ZᵀWZ plus the penalty."""
+
+    basis: Basis
+    penalty: Penalty
+    alpha: float
+    root: Array
+
+    def measure_influence(self, data: Data, task: Task) -> Influence:
+        leverage = np.minimum(data.weights * self.squared_lengths(data.x, self.root, task), 1)
+        learned = self.penalty.standardize or bool(self.chosen) or not self.design.polynomial
+        return Influence(leverage, not learned and bool(leverage.max() < 1 - SMALLEST_SLACK))
+
+    def build_views(self, data: Data, task: Task) -> Sequence[View]:
+        spectrum = spectrum_of(data, self.basis, self.penalty, task.part(0, 0.5))
+        alphas = candidate_alphas(spectrum)
+        if not alphas[0] <= self.alpha <= alphas[-1]:
+            ends = min(alphas[0], self.alpha), max(alphas[-1], self.alpha)
+            alphas = np.geomspace(*ends, MAX_CANDIDATES)
+        errors = leave_one_out_errors(spectrum, alphas, data, task.part(0.5, 1))
+        return [
+            self._error_view(spectrum, alphas, errors, data.target),
+            self._path_view(spectrum, alphas),
+            *super().build_views(data, task),
+        ]
+
+    def _error_view(self, spectrum: Spectrum, alphas: Array, errors: Array, target: str) -> View:
+        factor = spectrum.factor
+        held_out = np.where(np.isfinite(errors), np.sqrt(errors), np.nan)
+        layers = [
+            Line(alphas, np.sqrt(spectrum.rss(alphas) / factor.total_weight), "training", color=0),
+            Line(alphas, held_out, _criterion(factor.n_rows)),
+        ]
+        positive = all(np.nanmin(line.y) > 0 for line in layers)
+        vertical = Axis(f"RMSE of {target}", "log" if positive else "linear")
+        return View(
+            "Error against α",
+            [Plot(Axis("α", "log"), vertical, [*layers, self._marker()])],
+            "Training error only rises with α. The error on rows left out is lowest where the "
+            "penalty holds back the noise but not the signal.",
+        )
+
+    def _path_view(self, spectrum: Spectrum, alphas: Array) -> View:
+        paths = spectrum.rotation @ spectrum.gains(alphas)
+        terms = self.design.terms[-len(paths) :]
+        shown = np.sort(np.argsort(-np.abs(paths).max(axis=1))[:MAX_PATHS])
+        lines = [
+            term_line(alphas, paths[term], terms[term], index, len(shown))
+            for index, term in enumerate(shown)
+        ]
+        kind = "standardised coefficient" if self.penalty.standardize else "coefficient"
+        caption = f"Each {kind} as the penalty grows and pulls it towards zero."
+        if len(shown) < len(paths):
+            caption += f" The largest {len(shown)} of {len(paths):,} are shown."
+        plot = Plot(Axis("α", "log"), Axis(kind), [*lines, self._marker()])
+        return View("Coefficient paths", [plot], caption)
+
+    def _marker(self) -> Rule:
+        return Rule("x", self.alpha, f"α = {format_number(self.alpha, 3)}")
+
+
+def fit_ridge(
+    data: Data, basis: Basis, penalty: Penalty, alpha: float | None, task: Task
+) -> RidgeModel:
+    """With no `alpha`, the one with the least leave-one-out error. `basis` needs an intercept."""
+    spectrum = spectrum_of(data, basis, penalty, task.part(0, 0.6))
+    factor, chosen, notes = spectrum.factor, {}, []
+    if alpha is None:
+        alpha = chosen["alpha"] = choose_alpha(spectrum, data, task.part(0.6, 1))
+        notes.append(f"α was chosen for the least {_criterion(factor.n_rows)} error.")
+    at_alpha = np.array([alpha])
+    rss, used_df = float(spectrum.rss(at_alpha)[0]), float(spectrum.effective_df(at_alpha)[0])
+    df = max(factor.n_rows - used_df, 0.0)
+
+    coefficients = spectrum.coefficients(alpha)
+    root = spectrum.directions / np.sqrt(spectrum.singular**2 + alpha)
+    if not penalty.intercept:
+        root = np.column_stack([np.eye(len(root), 1) / factor.r[0, 0], root])
+    uncertainty, warnings = None, constant_warnings(factor.design)
+    if df >= 1:
+        typical = math.exp(factor.total_log_weight / factor.n_rows)
+        uncertainty = Uncertainty(root=root, variance=rss / df, df=df, typical_weight=typical)
+        notes.append(
+            "The penalty biases the coefficients, so they have no standard errors or p-values. "
+            "The bands are Bayesian: they take the penalty as a prior."
+        )
+    else:
+        warnings += ("The fit all but passes through every point, so it has no bands. Raise α.",)
+
+    estimates = factor.design.to_terms() @ coefficients
+    if not penalty.standardize:
+        # The penalised coefficients are the user's own, and free of that product's cancellation.
+        estimates[-len(spectrum.singular) :] = spectrum.rotation @ spectrum.gains(at_alpha)[:, 0]
+    label = basis.label[0].lower() + basis.label[1:]
+    return RidgeModel.of(
+        factor,
+        coefficients,
+        estimates=estimates,
+        errors=None,
+        uncertainty=uncertainty,
+        rss=rss,
+        basis=basis,
+        penalty=penalty,
+        alpha=alpha,
+        root=root,
+        name=f"Ridge, {label}, α = {format_number(alpha, 3)}",
+        statistics=(
+            Statistic("alpha", "α", alpha, "The strength of the penalty on the coefficients."),
+            Statistic(
+                "effective_df",
+                "Effective df",
+                used_df,
+                "How many free parameters the fit is worth, once the penalty has shrunk them.",
+            ),
+            *residual_statistics(rss, df),
+        ),
+        warnings=warnings,
+        notes=tuple(notes),
+        chosen=chosen,
+    )
+
+
+def spectrum_of(data: Data, basis: Basis, penalty: Penalty, task: Task) -> Spectrum:
+    """Cached, so that a new α costs no factorisation. A draft's is kept apart from the final."""
+    return data.cached(_learn_spectrum, basis, penalty, task.draft, task=task)
+
+
+def choose_alpha(spectrum: Spectrum, data: Data, task: Task) -> float:
+    alphas = candidate_alphas(spectrum)
+    return float(alphas[leave_one_out_errors(spectrum, alphas, data, task).argmin()])
+
+
+def candidate_alphas(spectrum: Spectrum) -> Array:
+    """Even steps in log α, from shrinking no direction noticeably to shrinking all to nothing."""
+    singular = spectrum.singular[spectrum.singular > 0]
+    if not singular.size:
+        return np.array([1.0])
+    largest, smallest = 2 * np.log10([singular.max(), singular.min()])
+    if spectrum.penalty.standardize:
+        smallest = max(smallest, largest - 16)
+    ends = np.clip([smallest - 6, largest + 3], *np.log10([SMALLEST_ALPHA, LARGEST_ALPHA]))
+    steps = np.arange(round(ends[0] * STEPS_PER_DECADE), round(ends[1] * STEPS_PER_DECADE) + 1)
+    alphas: Array = 10.0 ** (steps[:: -(-len(steps) // MAX_CANDIDATES)] / STEPS_PER_DECADE)
+    return alphas
+
+
+def leave_one_out_errors(spectrum: Spectrum, alphas: Array, data: Data, task: Task) -> Array:
+    """The weighted mean of (residual / (1 − leverage))² at each α.
+
+    Past `EXACT_ROWS`, this is generalised cross-validation, which does not read `data`.
+    """
+    factor = spectrum.factor
+    if factor.n_rows > EXACT_ROWS:
+        slack = 1 - spectrum.effective_df(alphas) / factor.n_rows
+        estimate: Array = spectrum.rss(alphas) / slack**2 / factor.total_weight
+        return estimate
+    gains, inverses = spectrum.gains(alphas), 1 / (spectrum.singular[:, None] ** 2 + alphas)
+    mean_leverage = 0.0 if spectrum.penalty.intercept else 1 / factor.total_weight
+    errors = np.zeros(len(alphas))
+    with threads_for(factor.design.width):
+        for chunk in weighted_chunks(factor.design, data, spectrum.base[0], task):
+            for part in np.array_split(chunk, 1 + len(chunk) // 512):
+                rotated = part[:, :-1] @ spectrum.directions
+                residuals = part[:, -1:] - rotated @ gains
+                slack = (1 - mean_leverage * part[:, :1] ** 2) - rotated**2 @ inverses
+                errors[slack.min(axis=0) < SMALLEST_SLACK] = np.inf
+                residuals /= np.maximum(slack, SMALLEST_SLACK, out=slack)
+                errors += np.einsum("ij,ij->j", residuals, residuals)
+    return errors / factor.total_weight
+
+
+def _learn_spectrum(
+    data: Data, basis: Basis, penalty: Penalty, draft: bool, task: Task
+) -> Spectrum:
+    return decompose(factor_of(data, basis, task.part(0, 1, draft=draft)), penalty)
+
+
+def _criterion(n_rows: int) -> str:
+    return "leave-one-out" if n_rows <= EXACT_ROWS else "generalised cross-validation"

@@ -1,0 +1,74 @@
+"""The weighted basis functions that add up to a fitted curve."""
+
+import numpy as np
+
+from regress_core.base import Array
+from regress_core.plugin.data import Data
+from regress_core.plugin.views import NEUTRAL, Axis, Line, Plot, View
+from regress_core.solvers.linear.blocks import Bumps, Powers, Product, Splines
+from regress_core.solvers.linear.design import Design
+from regress_core.solvers.linear.equation import PowerForm
+
+CURVE_POINTS = 300
+MAX_PLOTS = 6
+MAX_LABELS = 6
+
+
+def term_line(x: Array, y: Array, name: str, index: int, total: int) -> Line:
+    """One of `total` lines: named and coloured if they are few, faint if a legend would not fit."""
+    if total <= MAX_LABELS:
+        return Line(x, y, name, color=2 + index)
+    return Line(x, y, color=2 + index % MAX_LABELS, style="faint")
+
+
+def basis_views(
+    design: Design, coefficients: Array, form: PowerForm | None, data: Data
+) -> list[View]:
+    """A plot for each predictor that is expanded; no view if none is."""
+    expanded = [
+        (block, place)
+        for block, place in design.placed_blocks()
+        if not isinstance(block, Product) and (block.size > 1 or not isinstance(block, Powers))
+    ]
+    if not expanded:
+        return []
+    alone = len(design.blocks) == 1
+    constant = form.constant if form else coefficients[0] * design.intercept
+    plots = []
+    for block, place in expanded[:MAX_PLOTS]:
+        grid = np.linspace(block.low, block.high, CURVE_POINTS)
+        weights = (form.weights if form else coefficients)[place]
+        names, functions = _functions(block, grid, form, design.names)
+        parts = weights[:, None] * functions
+        lines = [
+            term_line(grid, part, name, index, len(parts))
+            for index, (name, part) in enumerate(zip(names, parts, strict=True))
+        ]
+        curve = parts.sum(axis=0)
+        if alone and constant:
+            lines.append(Line(grid, np.full_like(grid, constant), "constant", NEUTRAL, "dashed"))
+            curve += constant
+        lines.append(Line(grid, curve, "fitted curve" if alone else "sum"))
+        vertical = data.target if alone else f"contribution to {data.target}"
+        plots.append(Plot(Axis(design.names[block.column]), Axis(vertical), lines))
+    caption = "Each basis function times its weight. They add up to " + (
+        "the fitted curve." if alone else "that predictor's own part of the prediction."
+    )
+    if len(expanded) > MAX_PLOTS:
+        caption += f" The first {MAX_PLOTS} of {len(expanded)} predictors are shown."
+    return [View("Basis functions", plots, caption)]
+
+
+def _functions(
+    block: Powers | Bumps | Splines, grid: Array, form: PowerForm | None, columns: tuple[str, ...]
+) -> tuple[list[str], Array]:
+    """The block's functions on `grid`; polynomials as the equation writes them."""
+    if isinstance(block, Powers) and form:
+        centre = form.centres.get(block.column, 0.0)
+        powers = np.arange(1, block.size + 1)[:, None]
+        return block.names(columns, centre), (grid - centre) ** powers
+    functions = np.empty((block.size, len(grid)))
+    block.fill(np.broadcast_to(grid[:, None], (len(grid), len(columns))), functions)
+    if isinstance(block, Powers):
+        return [f"degree {degree + 1}" for degree in range(block.size)], functions
+    return block.names(columns), functions

@@ -1,0 +1,35 @@
+"""A curve made of polynomials, bells, steps or splines."""
+
+import regress_core as rg
+from regress_core.solvers import linear
+
+
+class Params(linear.BasisParams):
+    intercept: bool = linear.intercept_param()
+
+
+def fit(data: rg.Data, params: Params, task: rg.Task) -> linear.LeastSquaresModel:
+    return linear.fit_least_squares(data, params.to_basis(intercept=params.intercept), task)
+
+
+def predict_folds(data: rg.Data, params: Params, folds: rg.Array, task: rg.Task) -> rg.Array | None:
+    basis = params.to_basis(intercept=params.intercept)
+    return linear.least_squares_folds(data, basis, folds, task)
+
+
+@rg.hookimpl
+def regress_methods() -> list[rg.Method]:
+    return [
+        rg.Method(
+            "basis",
+            "Basis functions",
+            Params,
+            linear.LeastSquaresModel,
+            fit,
+            description="A least-squares curve: a polynomial, or a sum of Gaussians, sigmoids "
+            "or cubic splines.",
+            accepts=rg.Accepts(weights=True),
+            rank=30,
+            predict_folds=predict_folds,
+        )
+    ]

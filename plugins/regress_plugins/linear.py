@@ -1,0 +1,34 @@
+"""A straight line through one predictor."""
+
+import regress_core as rg
+from regress_core.solvers import linear
+
+
+class Params(rg.Params):
+    intercept: bool = linear.intercept_param()
+
+
+def fit(data: rg.Data, params: Params, task: rg.Task) -> linear.LeastSquaresModel:
+    name = "Straight line" if params.intercept else "Straight line through the origin"
+    return linear.fit_least_squares(data, linear.Basis(intercept=params.intercept), task, name)
+
+
+def predict_folds(data: rg.Data, params: Params, folds: rg.Array, task: rg.Task) -> rg.Array | None:
+    return linear.least_squares_folds(data, linear.Basis(intercept=params.intercept), folds, task)
+
+
+@rg.hookimpl
+def regress_methods() -> list[rg.Method]:
+    return [
+        rg.Method(
+            "linear",
+            "Straight line",
+            Params,
+            linear.LeastSquaresModel,
+            fit,
+            description="The least-squares line through one predictor.",
+            accepts=rg.Accepts(weights=True, max_predictors=1),
+            rank=10,
+            predict_folds=predict_folds,
+        )
+    ]
