@@ -1,0 +1,1 @@
+"""How good a fit is: validation, tuning, comparison and diagnostics, for any method."""

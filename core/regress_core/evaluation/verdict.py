@@ -1,0 +1,108 @@
+"""Saying in plain words whether a model underfits or overfits."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from regress_core.analysis.fit import Fit
+from regress_core.analysis.metrics import mean_square_about
+from regress_core.base import Array
+from regress_core.evaluation.folds import Splits
+from regress_core.evaluation.pattern import find_pattern, sample_positions
+from regress_core.evaluation.scores import ROUNDING_SHARE, Scores
+from regress_core.formatting import format_number
+
+Kind: TypeAlias = Literal["good", "fair", "underfit", "overfit", "weak"]
+
+UNDERFIT_SHARE = 0.025  # of the target's variance, left as a pattern
+OVERFIT_RMSE_RATIO = 1.5
+OVERFIT_TYPICAL_RATIO = 1.6
+NOTABLE_RMSE_RATIO = 2.0
+FEWEST_ROWS = 8
+FEWEST_HELD_OUT = 4
+WEAK_R_SQUARED = 0.02
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A "fair" fit has a reservation. A "weak" one predicts no better than the mean."""
+
+    kind: Kind
+    text: str
+
+
+def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict:
+    """From `predicted`, the held-out predictions, and from the pattern of the residuals."""
+    dataset = fit.dataset
+    weights = dataset.data.weights if dataset.data.weighted else None
+    variance = mean_square_about(dataset.observed, weights)
+    if variance == 0:
+        return Verdict("weak", "The target is the same in every row: there is nothing to predict.")
+    if scores.mse <= ROUNDING_SHARE * variance:
+        return Verdict("good", "Fits exactly, held-out rows included.")
+
+    misses = dataset.observed - fit.fitted
+    training_mse = float(np.average(np.square(misses), weights=weights))
+    exact = training_mse <= ROUNDING_SHARE * variance
+    ratio = math.inf if exact else math.sqrt(scores.mse / training_mse)
+    gap = (
+        "it passes through the rows it was fitted to, but misses held-out ones"
+        if exact
+        else f"its RMSE on held-out rows is {format_number(ratio, 2)} times that in training"
+    )
+    enough = len(misses) >= FEWEST_ROWS and len(predicted) >= FEWEST_HELD_OUT
+    inflated = ratio >= OVERFIT_RMSE_RATIO and (
+        exact or (enough and _typical_ratio(splits, predicted, misses) >= OVERFIT_TYPICAL_RATIO)
+    )
+    pattern = None if exact else find_pattern(fit)
+    if pattern and pattern.gain * training_mse / variance >= UNDERFIT_SHARE:
+        return Verdict(
+            "underfit",
+            f"Underfits: the residuals still follow a clear pattern along {pattern.along}. "
+            "Try a more flexible model or a weaker penalty.",
+        )
+    if inflated:
+        other_cause = {
+            "time-ordered": ", or cannot see ahead",
+            "test-table": ", or the test rows are unlike the others",
+        }.get(splits.scheme, "")
+        return Verdict(
+            "overfit",
+            f"Overfits{other_cause}: {gap}. Go by the validation figures, and see whether "
+            "a simpler model, a stronger penalty or more rows would improve them.",
+        )
+    if not enough:
+        return Verdict("fair", "There are too few rows to tell whether it underfits or overfits.")
+    if ratio >= NOTABLE_RMSE_RATIO:
+        worst = splits.cases.rows[np.argmax(np.abs(splits.cases.observed - predicted))]
+        return Verdict(
+            "fair",
+            f"Predicts most rows well, but {gap}, because it is unsure of a few, "
+            f"above all {splits.cases.table.locate(int(worst))}.",
+        )
+    if pattern:
+        return Verdict(
+            "fair",
+            f"Fits closely, but a slight pattern remains along {pattern.along}. "
+            "A more flexible model may do better still.",
+        )
+    if scores.mse > (1 - WEAK_R_SQUARED) * scores.variance:
+        return Verdict("weak", "Predicts held-out rows little or no better than their mean does.")
+    return Verdict("good", "No sign of underfitting or overfitting.")
+
+
+def _typical_ratio(splits: Splits, predicted: Array, training_misses: Array) -> float:
+    """How many times larger a typical row's miss becomes when it is held out.
+
+    Unlike the ratio of RMSEs, one outlier or far-flung row cannot raise it.
+    """
+    cases = splits.cases
+    sample = sample_positions(len(predicted))
+    held_out = np.abs(cases.observed[sample] - predicted[sample])
+    with np.errstate(all="ignore"):
+        if cases.positions is None:
+            return float(np.median(held_out) / np.median(np.abs(training_misses)))
+        ratios = held_out / np.abs(training_misses[cases.positions][sample])
+    return float(np.median(np.nan_to_num(ratios, nan=1.0, posinf=1e12)))

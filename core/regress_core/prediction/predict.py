@@ -1,0 +1,185 @@
+"""Predictions for new rows, with intervals and a reason for each row that needs one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from regress_core.analysis.dataset import weights_of
+from regress_core.analysis.fit import Fit
+from regress_core.base import Array
+from regress_core.errors import InputError
+from regress_core.plugin.model import Intervals
+from regress_core.plugin.task import Task
+from regress_core.prediction.reasons import Reasons, explain_unusable, flag_extrapolation
+from regress_core.prediction.rows import encode_rows, match_columns
+from regress_core.tables.table import Column, Table
+
+CHUNK_CELLS = 1_000_000
+CHUNK_ROWS = 65_536
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One entry for each input row, in the target's own units. NaN is a blank.
+
+    An interval that the model does not offer is None. Row i's warning is
+    `reasons[reason_of_row[i]]`, which is empty if there is nothing to say.
+    """
+
+    target: str
+    level: float
+    predicted: Array
+    intervals: Intervals
+    extrapolated: Array
+    reason_of_row: Array
+    reasons: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    def warning(self, row: int) -> str | None:
+        return self.reasons[self.reason_of_row[row]] or None
+
+    def to_columns(self) -> dict[str, Array]:
+        """The figures under their names in JSON; `lower` and `upper` bound a new observation."""
+        blank = np.broadcast_to(np.nan, len(self.predicted))
+        lower, upper = self.intervals.prediction or (blank, blank)
+        confidence_lower, confidence_upper = self.intervals.confidence or (blank, blank)
+        return {
+            "prediction": self.predicted,
+            "lower": lower,
+            "upper": upper,
+            "confidence_lower": confidence_lower,
+            "confidence_upper": confidence_upper,
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON of `regress predict --json`."""
+        columns = {
+            name: np.where(np.isfinite(values), values, np.array(None)).tolist()
+            for name, values in self.to_columns().items()
+        }
+        columns["warning"] = [self.reasons[index] or None for index in self.reason_of_row.tolist()]
+        rows = zip(*columns.values(), strict=True)
+        return {"rows": [dict(zip(columns, row, strict=True)) for row in rows]}
+
+
+def predict_table(
+    fit: Fit, table: Table, level: float | None = 0.95, task: Task | None = None
+) -> Predictions:
+    """Predict every row of `table`, whose columns are matched by name.
+
+    With `level` None, no intervals are worked out.
+    """
+    if level is not None:
+        check_level(level)
+    task, coding, roles = task or Task(), fit.dataset.coding, fit.dataset.roles
+    matched = match_columns(table, coding.features, [roles.weights] if roles.weights else [])
+    n_rows = table.n_rows
+    reasons, usable = Reasons(n_rows), np.ones(n_rows, dtype=bool)
+    for coder in coding.features:
+        given = table.column(coder.name)
+        usable &= ~explain_unusable(coder, matched.column(coder.name), given, reasons)
+
+    predicted, unweighted = np.full(n_rows, np.nan), np.zeros(n_rows, dtype=bool)
+    bounds: dict[str, Array] = {}
+    step = min(CHUNK_ROWS, CHUNK_CELLS // len(coding.names) + 1)
+    for start in range(0, n_rows, step):
+        task.progress(start / n_rows)
+        rows = start + np.flatnonzero(usable[start : start + step])
+        if not len(rows):
+            continue
+        x = encode_rows(coding, matched, rows)
+        predicted[rows] = found = fit.predict_coded(x)
+        if level is None:
+            continue
+        weights = new_weights(fit, matched, rows, found)
+        if weights is not None:
+            unweighted[rows] = np.isnan(weights)
+        for name, pair in vars(_intervals(fit, x, level, weights)).items():
+            if pair is not None:
+                if name not in bounds:
+                    bounds[name] = np.full((2, n_rows), np.nan)
+                bounds[name][0, rows], bounds[name][1, rows] = pair
+
+    undefined = usable & ~np.isfinite(predicted)
+    reasons.add(undefined, "The model has no finite value here.")
+    for values in (predicted, *bounds.values()):
+        values[..., undefined] = np.nan
+    extrapolated = np.zeros(n_rows, dtype=bool)
+    for coder in coding.features:
+        if coder.kind != "category":
+            extrapolated |= flag_extrapolation(coder, matched.column(coder.name), usable, reasons)
+    if "prediction" in bounds:
+        text = "It has no positive weight, so its prediction interval is that of a typical row."
+        reasons.add(unweighted & ~undefined, text)
+
+    intervals = Intervals(**{name: (pair[0], pair[1]) for name, pair in bounds.items()})
+    return Predictions(
+        coding.target.name,
+        level or 0.0,
+        predicted,
+        intervals,
+        extrapolated,
+        reasons.of_row,
+        tuple(reasons.texts),
+        _notes(fit, matched, intervals) if level and usable.any() else (),
+    )
+
+
+def predict_values(fit: Fit, values: Mapping[str, str], level: float = 0.95) -> Predictions:
+    """Predict one row from text typed for each predictor and, optionally, the weights' column."""
+    from regress_core.tables.convert import parse_values
+
+    names = [coder.name for coder in fit.dataset.coding.features]
+    weights = fit.dataset.roles.weights
+    if weights and weights not in names and values.get(weights, "").strip():
+        names.append(weights)
+    # As text first, so that what is not a number can be told from what was left empty.
+    columns = tuple(parse_values(name, [values.get(name, "")], "category") for name in names)
+    return predict_table(fit, Table("The typed row", columns), level)
+
+
+def check_level(level: float) -> None:
+    if not 0 < level < 1:
+        raise InputError(f"The level must be between 0 and 1, such as 0.95, but is {level:g}.")
+
+
+def new_weights(fit: Fit, table: Table, rows: Array, predicted: Array) -> Array | None:
+    """The weights of new rows by the fit's own column or rule; NaN where that gives none.
+
+    The rule 1/y² takes the prediction for y.
+    """
+    roles = fit.dataset.roles
+    if roles.weight_rule == "1/y^2":
+        stand_in = Table(table.name, (Column(roles.target, "number", predicted),))
+        weights = weights_of(stand_in, roles, slice(None))
+    elif roles.weights and roles.weights not in table.names:
+        return None
+    else:
+        weights = weights_of(table, roles, rows)
+    if weights is None:
+        return None
+    return np.where(np.isfinite(weights) & (weights > 0), weights, np.nan)
+
+
+def _intervals(fit: Fit, x: Array, level: float, weights: Array | None) -> Intervals:
+    """A row whose weight is NaN is taken as typical."""
+    if weights is None or not (lacking := np.isnan(weights)).any():
+        return fit.intervals_coded(x, level, weights)
+    typical = fit.intervals_coded(x, level)
+    weighted = fit.intervals_coded(x, level, np.where(lacking, 1.0, weights))
+    if typical.prediction is None or weighted.prediction is None:
+        return typical
+    lower, upper = np.where(lacking, typical.prediction, weighted.prediction)
+    return Intervals(typical.confidence, (lower, upper))
+
+
+def _notes(fit: Fit, table: Table, intervals: Intervals) -> tuple[str, ...]:
+    notes = [*table.warnings, *(line for column in table.columns for line in column.warnings)]
+    weights = fit.dataset.roles.weights
+    if intervals.prediction is None:
+        notes.append(f"{fit.name} gives no prediction intervals.")
+    elif weights and weights not in table.names:
+        notes.append(f"With no “{weights}”, prediction intervals are for a row of typical weight.")
+    return tuple(notes)

@@ -1,0 +1,76 @@
+"""Why a row has no prediction, or one to be wary of."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from regress_core.analysis.coding import TRANSFORMS, Coder
+from regress_core.base import Array
+from regress_core.formatting import format_number
+from regress_core.prediction.rows import unusable
+from regress_core.tables.table import Column
+
+
+class Reasons:
+    """Sentences for each row, held as one position in `texts`; `texts[0]` is empty."""
+
+    def __init__(self, n_rows: int) -> None:
+        self.of_row = np.zeros(n_rows, dtype=np.int64)
+        self.texts = [""]
+
+    def add(self, mask: Array, text: str) -> None:
+        self.add_each(mask, np.zeros(np.count_nonzero(mask), dtype=np.int64), [text])
+
+    def add_each(self, mask: Array, choices: Array, texts: Sequence[str]) -> None:
+        """Append `texts[choices[i]]` to what is said of the i-th row in `mask`."""
+        pairs, inverse = np.unique(self.of_row[mask] * len(texts) + choices, return_inverse=True)
+        self.of_row[mask] = len(self.texts) + inverse
+        for pair in pairs.tolist():
+            before, choice = divmod(pair, len(texts))
+            self.texts.append(f"{self.texts[before]} {texts[choice]}".lstrip())
+
+
+def explain_unusable(coder: Coder, column: Column, given: Column, reasons: Reasons) -> Array:
+    """Say why `column`, which was `given` as perhaps another kind, blanks some rows; mask them."""
+    blank = unusable(coder, column)
+    if not blank.any():
+        return blank
+    missing, present = ~given.present(), column.present()
+    reasons.add(missing, f"“{coder.name}” is missing.")
+    kind = "a date" if coder.kind == "date" else "a number"
+    reasons.add(~missing & ~present, f"“{coder.name}” is not {kind}.")
+    refused = blank & present
+    if coder.kind == "category":
+        codes, choices = np.unique(column.values[refused], return_inverse=True)
+        texts = [
+            f"“{coder.name}” is “{column.levels[code]}”, which the fit has never seen."
+            for code in codes
+        ]
+        reasons.add_each(refused, choices, texts)
+    elif coder.transform:
+        needs = TRANSFORMS[coder.transform].needs
+        reasons.add(refused, f"{coder.coded_names[0]} needs a value {needs}.")
+    return blank
+
+
+def flag_extrapolation(coder: Coder, column: Column, among: Array, reasons: Reasons) -> Array:
+    """Flag and mask the rows, `among` those given, beyond the range that was fitted."""
+    outside: Array = among & ((column.values < coder.low) | (column.values > coder.high))
+    text = f"Extrapolation: “{coder.name}” is outside its fitted range, {describe_range(coder)}."
+    reasons.add(outside, text)
+    return outside
+
+
+def describe_range(coder: Coder) -> str:
+    return f"{describe_value(coder, coder.low)} to {describe_value(coder, coder.high)}"
+
+
+def describe_value(coder: Coder, value: float) -> str:
+    """A number, or a date to the precision that suits the column's span."""
+    if coder.kind != "date" or not np.isfinite(value):
+        return format_number(value, 6)
+    moment = datetime(1970, 1, 1) + timedelta(seconds=float(np.clip(value, -6e10, 2.5e11)))
+    if coder.time_unit == "days":
+        return moment.date().isoformat()
+    return moment.isoformat(" ", "seconds")

@@ -1,0 +1,48 @@
+"""New rows, as a model that was fitted to others needs them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from regress_core.analysis.coding import Coder, Coding
+from regress_core.base import Array
+from regress_core.errors import InputError
+from regress_core.tables.names import find_name
+from regress_core.tables.table import Column, Table
+
+ALL_ROWS = slice(None)
+
+
+def match_columns(table: Table, coders: Sequence[Coder], optional: Sequence[str] = ()) -> Table:
+    """The columns that `coders` name, under those names and of those kinds.
+
+    The `optional` columns are numbers, and are left out if the table lacks them.
+    """
+    present = [name for name in optional if find_name(name, table.names) is not None]
+    wanted = {name: Coder(name=name, kind="number") for name in present}
+    wanted |= {coder.name: coder for coder in coders}
+    return replace(table, columns=tuple(_match(table, coder) for coder in wanted.values()))
+
+
+def _match(table: Table, coder: Coder) -> Column:
+    from regress_core.tables.convert import as_kind
+
+    column = as_kind(table.column(coder.name), coder.kind, coder.levels)
+    if coder.unit and column.unit and column.unit != coder.unit:
+        raise InputError(
+            f"{table.name} gives “{coder.name}” in {column.unit}, but the fit is in {coder.unit}."
+        )
+    return replace(column, name=coder.name)
+
+
+def unusable(coder: Coder, column: Column, rows: Array | slice = ALL_ROWS) -> Array:
+    """A mask of the `rows` whose value is missing, unseen or outside the transform's domain."""
+    values = coder.recode(column, column.values[rows])
+    return values < 0 if coder.kind == "category" else ~np.isfinite(coder.encode(values))
+
+
+def encode_rows(coding: Coding, table: Table, rows: Array | slice) -> Array:
+    """These rows of a table whose columns match, coded like `Data.x`."""
+    columns = [(coder, table.column(coder.name)) for coder in coding.features]
+    return coding.encode([coder.recode(column, column.values[rows]) for coder, column in columns])
