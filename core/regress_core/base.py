@@ -11,4 +11,6 @@ Array: TypeAlias = NDArray[Any]
 class Frozen(BaseModel):
     """An immutable, validated record that can be saved as JSON."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, arbitrary_types_allowed=True
+    )
