@@ -1,0 +1,153 @@
+"""Coefficients, predictions and residuals as CSV that a spreadsheet opens safely."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from regress_core.analysis.dataset import Dataset
+from regress_core.analysis.fit import Fit
+from regress_core.analysis.report import Report
+from regress_core.base import Array
+from regress_core.errors import InputError
+from regress_core.export.atomic import atomic_write
+from regress_core.plugin.model import Coefficient
+from regress_core.plugin.task import Task
+from regress_core.prediction.predict import Predictions, predict_table
+from regress_core.tables.table import Column, Table
+
+CHUNK_CELLS = 20_000
+# A spreadsheet that expects semicolons starts a new cell after each one.
+_FORMULA_START = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[-+=@＝＋－＠])")
+_SIGNED_NUMBER = re.compile(r"[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+
+
+def coefficient_sheet(report: Report) -> Table:
+    """One row for each coefficient. The first also says which rows were used and excluded."""
+    coefficients = report.summary.coefficients
+    if not coefficients:
+        raise InputError(f"“{report.name}” has no coefficients to export.")
+    rows = np.arange(len(coefficients))
+    columns = [Column("term", "category", rows, tuple(c.term for c in coefficients))]
+    for figure in fields(Coefficient)[1:]:
+        values = np.array([getattr(c, figure.name) for c in coefficients], dtype=float)
+        columns.append(Column(figure.name, "number", values))
+    if remarks := " ".join([*report.warnings, *report.notes]):
+        columns.append(Column("notes", "category", np.where(rows == 0, 0, -1), (remarks,)))
+    return Table("coefficients", tuple(columns))
+
+
+def prediction_sheet(predictions: Predictions, given: Table | None = None) -> Table:
+    """The columns of the table that was `given` to predict, and then the predictions."""
+    figures = [Column(name, "number", values) for name, values in predictions.to_columns().items()]
+    warning = Column("warning", "category", predictions.reason_of_row, predictions.reasons)
+    return _join("predictions", given.columns if given else (), [*figures, warning])
+
+
+def residual_sheet(fit: Fit, task: Task | None = None) -> Table:
+    """Every row of the table, with its fitted value, its residual and whether it was used."""
+    dataset = fit.dataset
+    table, roles = dataset.table, dataset.roles
+    fitted = predict_table(fit, table, None, task).predicted
+    fitted[dataset.selection] = fit.fitted
+    names = dict.fromkeys(filter(None, [*roles.features, roles.weights, roles.target]))
+    place = Column(table.reading.counted_in, "number", _lines(table))
+    added = [
+        Column("fitted", "number", fitted),
+        Column("residual", "number", table.column(roles.target).values - fitted),
+        _status(dataset),
+    ]
+    return _join("residuals", [table.column(name) for name in names], [*added, place])
+
+
+def _lines(table: Table) -> Array:
+    rows = np.arange(table.n_rows, dtype=float)
+    if table.lines is None:
+        return rows + 1
+    starts, lines = table.lines.T
+    return rows + np.repeat(lines - starts, np.diff(starts, append=table.n_rows))
+
+
+def _status(dataset: Dataset) -> Column:
+    table, roles = dataset.table, dataset.roles
+    levels = ("missing", "weight 0", "excluded", "used")
+    codes = np.zeros(table.n_rows, dtype=np.int32)
+    if roles.weights:
+        codes[table.column(roles.weights).values == 0] = levels.index("weight 0")
+    codes[list(roles.excluded)] = levels.index("excluded")
+    codes[dataset.selection] = levels.index("used")
+    return Column("status", "category", codes, levels)
+
+
+def _join(name: str, given: Sequence[Column], added: Sequence[Column]) -> Table:
+    """The added columns keep their names, which scripts rely on, so a given one may have to yield."""
+    reserved = {column.name for column in added}
+    taken = reserved | {column.name for column in given}
+    columns = []
+    for column in given:
+        if column.name in reserved:
+            heading = column.name
+            while heading in taken:
+                heading += " (input)"
+            column = replace(column, name=heading)
+        columns.append(column)
+    return Table(name, (*columns, *added))
+
+
+def write_csv(sheet: Table, path: str | os.PathLike[str], task: Task | None = None) -> None:
+    """Write atomically, with the byte order mark by which Excel knows UTF-8."""
+    with atomic_write(path) as file:
+        file.write("\ufeff".encode())
+        for text in csv_chunks(sheet, task):
+            file.write(text.encode(errors="replace"))
+
+
+def csv_chunks(sheet: Table, task: Task | None = None, newline: str = "\r\n") -> Iterator[str]:
+    """Numbers at full precision, dates in ISO form, and a blank for whatever is missing."""
+
+    def lines(rows: Any) -> str:
+        text = io.StringIO()
+        csv.writer(text, lineterminator=newline).writerows(rows)
+        return text.getvalue()
+
+    yield lines([map(as_cell_text, sheet.names)])
+    step = CHUNK_CELLS // len(sheet.columns) + 1
+    units = [_date_unit(c.values) if c.kind == "date" else None for c in sheet.columns]
+    for start in range(0, sheet.n_rows, step):
+        if task:
+            task.progress(start / sheet.n_rows)
+        rows = slice(start, start + step)
+        cells = (_cells(c, c.values[rows], u) for c, u in zip(sheet.columns, units, strict=True))
+        yield lines(zip(*cells, strict=True))
+
+
+def as_cell_text(text: str) -> str:
+    """`text`, with an apostrophe wherever a spreadsheet would otherwise start a formula."""
+    return text if _SIGNED_NUMBER.fullmatch(text) else _FORMULA_START.sub("'", text)
+
+
+def _date_unit(seconds: Array) -> Any:
+    """The coarsest of numpy's units that loses nothing."""
+    present = seconds[np.isfinite(seconds)]
+    return "D" if not (present % 86_400).any() else "us" if (present % 1).any() else "s"
+
+
+def _cells(column: Column, values: Array, date_unit: Any) -> list[str]:
+    if column.kind == "category":
+        codes = values.tolist()
+        labels = {code: as_cell_text(column.levels[code]) if code >= 0 else "" for code in {*codes}}
+        return [labels[code] for code in codes]
+    present = np.isfinite(values)
+    if column.kind == "date":
+        moments = np.round(np.where(present, values, 0) * 1e6).astype("datetime64[us]")
+        texts = [text.replace("T", " ") for text in np.datetime_as_string(moments, date_unit)]
+    else:
+        texts = [repr(value).removesuffix(".0") for value in values.tolist()]
+    for row in np.flatnonzero(~present):
+        texts[row] = ""
+    return texts
