@@ -1,6 +1,6 @@
 """The design matrix, and the way back from its working columns to the user's terms."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -88,7 +88,7 @@ class Design(Frozen):
     def to_powers(self, centres: Mapping[int, float]) -> Array:
         """Like `to_terms`, for powers of x − `centres[column]`. Row 0 is always the constant."""
         matrix = np.zeros((self.width + (not self.intercept), self.width))
-        for row, column, value in self._expansion(centres, float):
+        for row, column, value in self.expansion(centres, float):
             matrix[row, column] = value
         return matrix
 
@@ -96,7 +96,7 @@ class Design(Frozen):
         """`to_terms() @ coefficients` in rational arithmetic, as the sums may cancel heavily."""
         exact = [Fraction(high) + Fraction(low) for high, low in zip(*coefficients, strict=True)]
         sums = [Fraction(0)] * (self.width + (not self.intercept))
-        for row, column, value in self._expansion({}, Fraction):
+        for row, column, value in self.expansion({}, Fraction):
             sums[row] += value * exact[column]
         return np.array(sums[-self.width :], dtype=np.float64)
 
@@ -108,10 +108,10 @@ class Design(Frozen):
             kept += range(place.start, place.start + blocks[-1].size)
         return self.model_copy(update={"blocks": tuple(blocks)}), kept
 
-    def _expansion(
-        self, centres: Mapping[int, float], number: type[float] | type[Fraction]
+    def expansion(
+        self, centres: Mapping[int, float], number: Callable[[float], Any]
     ) -> Iterator[tuple[int, int, Any]]:
-        """The entries of `to_powers`, as (row, column, value)."""
+        """The entries of `to_powers`, as (row, column, value), in the arithmetic of `number`."""
 
         def gap(block: Powers, index: int) -> Any:
             return number(centres.get(block.column, 0.0)) - number(block.nodes[index])

@@ -23,7 +23,7 @@ from regress_core.solvers.linear.least_squares import check_determined, fit_leas
 from regress_core.solvers.linear.model import LinearModel
 from regress_core.solvers.linear.penalty import Penalty, decompose
 from regress_core.solvers.linear.rank import drop_collinear
-from regress_core.solvers.linear.ridge import EXACT_ROWS, choose_alpha, fit_ridge
+from regress_core.solvers.linear.ridge import EXACT_ROWS, choose_alpha, fit_ridge, solve_ridge
 
 MAX_FOLDS = 100
 
@@ -34,10 +34,10 @@ def least_squares_folds(data: Data, basis: Basis, fold_of_row: Array, task: Task
 
     def solve_fold(training: Factor, whole: Factor) -> Array | None:
         reduction = drop_collinear(training, Task())
-        if len(reduction.kept) < whole.design.width:
-            # A term that only this fold supports may be a rare level, which a refit must handle.
-            if reduction.kept != drop_collinear(whole, Task()).kept:
-                return None
+        # A term that only the held-out fold supports, such as a rare level, is left to a refit.
+        deficient = len(reduction.kept) < whole.design.width
+        if deficient and reduction.kept != drop_collinear(whole, Task()).kept:
+            return None
         return solve(training, reduction)
 
     def refit(training: Data, part: Task) -> LinearModel:
@@ -55,7 +55,8 @@ def ridge_folds(
 
     def solve_fold(training: Factor, whole: Factor) -> Array | None:
         spectrum = decompose(training, penalty)
-        return spectrum.coefficients(choose_alpha(spectrum, data, task) if alpha is None else alpha)
+        chosen = choose_alpha(spectrum, data, Task()) if alpha is None else alpha
+        return solve_ridge(spectrum, chosen, Task()).coefficients
 
     def refit(training: Data, part: Task) -> LinearModel:
         return fit_ridge(training, basis, penalty, alpha, part)

@@ -24,6 +24,18 @@ class Penalty:
 
 
 @dataclass(frozen=True, eq=False)
+class Solution:
+    """Coefficients of the working columns, and `estimates` for the user's terms.
+
+    `root` · `root`ᵀ is the inverse of ZᵀWZ plus the penalty.
+    """
+
+    coefficients: Array
+    estimates: Array
+    root: Array
+
+
+@dataclass(frozen=True, eq=False)
 class Spectrum:
     """The penalised columns as U · diag(`singular`) · `rotation`ᵀ.
 
@@ -47,9 +59,21 @@ class Spectrum:
         gains: Array = singular * self.shares[:, None] / (singular**2 + alphas)
         return gains
 
-    def coefficients(self, alpha: float) -> Array:
-        coefficients: Array = self.base + self.directions @ self.gains(np.array([alpha]))[:, 0]
-        return coefficients
+    def solve(self, alpha: float) -> Solution:
+        factor = self.factor
+        gains = self.gains(np.array([alpha]))[:, 0]
+        coefficients = self.base + self.directions @ gains
+        root = self.directions / np.sqrt(self.singular**2 + alpha)
+        if not self.penalty.intercept:
+            root = np.column_stack([np.eye(len(root), 1) / factor.r[0, 0], root])
+        if self.penalty.standardize:
+            return Solution(coefficients, factor.design.to_terms() @ coefficients, root)
+        # The penalised coefficients are the user's own, and free of that product's cancellation.
+        estimates = self.rotation @ gains
+        if not self.penalty.intercept:
+            means = factor.r[0] @ _power_columns(factor, centred=False)[:, 1:] / factor.r[0, 0]
+            estimates = np.append(self.base[0] - means @ estimates, estimates)
+        return Solution(coefficients, estimates, root)
 
     def effective_df(self, alphas: Array) -> Array:
         """The trace of the hat matrix."""

@@ -12,12 +12,14 @@ from regress_core.plugin.model import Influence, Statistic
 from regress_core.plugin.task import Task
 from regress_core.plugin.views import Axis, Line, Plot, Rule, View
 from regress_core.solvers.linear.basis import Basis
-from regress_core.solvers.linear.chunks import threads_for
+from regress_core.solvers.linear.blocks import Powers
+from regress_core.solvers.linear.chunks import MANY_ROWS, threads_for
 from regress_core.solvers.linear.factor import factor_of, weighted_chunks
 from regress_core.solvers.linear.inference import residual_statistics
-from regress_core.solvers.linear.model import LinearModel, Uncertainty
-from regress_core.solvers.linear.penalty import Penalty, Spectrum, decompose
+from regress_core.solvers.linear.model import LinearModel, Uncertainty, checked_to_terms
+from regress_core.solvers.linear.penalty import Penalty, Solution, Spectrum, decompose
 from regress_core.solvers.linear.rank import constant_warnings
+from regress_core.solvers.linear.raw_ridge import MAX_WIDTH, solve_in_decimal
 from regress_core.solvers.linear.views import term_line
 
 EXACT_ROWS = 50_000  # beyond this, each row's leverage is taken to be the mean leverage
@@ -98,14 +100,12 @@ def fit_ridge(
     if alpha is None:
         alpha = chosen["alpha"] = choose_alpha(spectrum, data, task.part(0.6, 1))
         notes.append(f"α was chosen for the least {_criterion(factor.n_rows)} error.")
-    at_alpha = np.array([alpha])
-    rss, used_df = float(spectrum.rss(at_alpha)[0]), float(spectrum.effective_df(at_alpha)[0])
+    # A draft of few rows is the same as the final fit, at a cost that nobody would notice.
+    rough = task.draft and factor.n_rows > MANY_ROWS
+    solution = spectrum.solve(alpha) if rough else solve_ridge(spectrum, alpha, task.part(1, 1))
+    rss, root = factor.rss(solution.coefficients), solution.root
+    used_df = float(np.sum((factor.r @ root) ** 2))
     df = max(factor.n_rows - used_df, 0.0)
-
-    coefficients = spectrum.coefficients(alpha)
-    root = spectrum.directions / np.sqrt(spectrum.singular**2 + alpha)
-    if not penalty.intercept:
-        root = np.column_stack([np.eye(len(root), 1) / factor.r[0, 0], root])
     uncertainty, warnings = None, constant_warnings(factor.design)
     if df >= 1:
         typical = math.exp(factor.total_log_weight / factor.n_rows)
@@ -117,15 +117,11 @@ def fit_ridge(
     else:
         warnings += ("The fit all but passes through every point, so it has no bands. Raise α.",)
 
-    estimates = factor.design.to_terms() @ coefficients
-    if not penalty.standardize:
-        # The penalised coefficients are the user's own, and free of that product's cancellation.
-        estimates[-len(spectrum.singular) :] = spectrum.rotation @ spectrum.gains(at_alpha)[:, 0]
     label = basis.label[0].lower() + basis.label[1:]
     return RidgeModel.of(
         factor,
-        coefficients,
-        estimates=estimates,
+        solution.coefficients,
+        estimates=solution.estimates,
         errors=None,
         uncertainty=uncertainty,
         rss=rss,
@@ -148,6 +144,14 @@ def fit_ridge(
         notes=tuple(notes),
         chosen=chosen,
     )
+
+
+def solve_ridge(spectrum: Spectrum, alpha: float, task: Task) -> Solution:
+    design = spectrum.factor.design
+    has_powers = any(isinstance(block, Powers) and block.size > 1 for block in design.blocks)
+    if has_powers and not spectrum.penalty.standardize and design.width <= MAX_WIDTH:
+        return solve_in_decimal(spectrum, alpha, task)
+    return spectrum.solve(alpha)
 
 
 def spectrum_of(data: Data, basis: Basis, penalty: Penalty, task: Task) -> Spectrum:
@@ -202,7 +206,9 @@ def leave_one_out_errors(spectrum: Spectrum, alphas: Array, data: Data, task: Ta
 def _learn_spectrum(
     data: Data, basis: Basis, penalty: Penalty, draft: bool, task: Task
 ) -> Spectrum:
-    return decompose(factor_of(data, basis, task.part(0, 1, draft=draft)), penalty)
+    factor = factor_of(data, basis, task.part(0, 1, draft=draft))
+    checked_to_terms(factor.design)
+    return decompose(factor, penalty)
 
 
 def _criterion(n_rows: int) -> str:
