@@ -17,10 +17,17 @@ from regress_core.plugin.sources import (
     plugin_folder,
     set_enabled,
 )
-from regress_core.plugin.verdicts import Verdict, judge, on_probation, recall
+from regress_core.plugin.verdicts import Verdict, judge, on_probation, recall, retry_failures
 from regress_core.plugin.witness import witness
 
-__all__ = ["PluginInfo", "Registry", "default_registry", "plugin_folder", "set_enabled"]
+__all__ = [
+    "PluginInfo",
+    "Registry",
+    "default_registry",
+    "plugin_folder",
+    "retry_failures",
+    "set_enabled",
+]
 
 PARALLEL_TRIALS = 4
 
