@@ -1,0 +1,139 @@
+"""Reading separated and space-aligned text."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from regress_core.errors import InputError
+from regress_core.plugin.task import Task
+from regress_core.tables.blocks import NO_MARK, Splitter
+from regress_core.tables.cells import CellsBuilder
+from regress_core.tables.grid import Grid, table_from_grid
+from regress_core.tables.layout import Layout, find_layout
+from regress_core.tables.limits import MAX_CELLS, check_limit
+from regress_core.tables.names import find_name
+from regress_core.tables.numbers import read_number
+from regress_core.tables.options import DecimalMark, ReadOptions
+from regress_core.tables.rows import OpenQuote
+from regress_core.tables.separators import declared_separator, guess_separator, head_rows
+from regress_core.tables.table import Table
+from regress_core.tables.text import Text, check_is_text
+
+_HEAD_LINES = 400
+_HEAD_CHARACTERS = 60_000
+_FEWEST_HEAD_LINES = 12
+_BLOCK_CHARACTERS = 3_000_000
+_BLOCK_CHARACTERS_PER_COLUMN = 2_000
+_PREVIEW_CHARACTERS = 100_000
+
+
+def read_text(text: Text, options: ReadOptions, task: Task, *, start_only: bool = False) -> Table:
+    head = _head(text, options.header_row or 0)
+    declared = declared_separator(head[0]) if head else None
+    if declared:
+        head[0] = "\n"
+    separator = options.separator or declared or guess_separator(head)
+    layout = find_layout(text.name, head_rows(head, separator), options.header_row, separator)
+    mark, in_doubt = (options.decimal, False) if options.decimal else _head_mark(layout, separator)
+    found = ReadOptions(encoding=text.encoding, separator=separator, decimal=mark)
+
+    def read(as_text: Collection[int], task: Task) -> Table:
+        splitter = Splitter(layout, separator, NO_MARK if in_doubt else mark or ".", as_text)
+        grid = _scan(text, splitter, found, task.part(0, 0.9), start_only)
+        return table_from_grid(grid, options, task.part(0.9, 1))
+
+    names = layout.names
+    wordy = {place for row in layout.body for place in row.words} - layout.valued
+    as_text = {place for place in wordy if place < len(names)}
+    chosen = (find_name(name, names) for name, kind in options.types.items() if kind == "category")
+    as_text |= {place for place in chosen if place is not None}
+    table = read(as_text, task)
+    labelled = {names.index(column.name) for column in table.columns if column.kind == "category"}
+    if labelled <= as_text:
+        return table
+    # Labels that looked like numbers at first have lost their spelling: 01, 1.0 or None.
+    del table
+    return read(as_text | labelled, task.part(1, 1))
+
+
+def _head(text: Text, n_skipped: int) -> list[str]:
+    head: list[str] = []
+    size = 0
+    with text.open() as lines:
+        while line := lines.next():
+            head.append(line if head else line.removeprefix("\ufeff"))
+            size += len(line) * (len(head) > n_skipped)
+            n_lines = len(head) - n_skipped
+            if n_lines >= (_HEAD_LINES if size < _HEAD_CHARACTERS else _FEWEST_HEAD_LINES):
+                break
+    check_is_text(text.name, "".join(head))
+    return [line.replace("\0", "") for line in head]
+
+
+def _head_mark(layout: Layout, separator: str) -> tuple[DecimalMark | None, bool]:
+    """The decimal mark that the first rows show, and whether they leave real doubt."""
+    votes: Counter[DecimalMark] = Counter()
+    two_ways = False
+    for row in layout.body:
+        for number in map(read_number, (row.cells[place] for place in row.values & layout.valued)):
+            if number is None or number.point == number.comma:
+                continue
+            if np.isnan(number.point) or np.isnan(number.comma):
+                votes["," if np.isnan(number.point) else "."] += 1
+            else:
+                two_ways = True
+    if not votes:
+        return None, separator == ";" or (two_ways and separator != ",")
+    (mark, most), *others = votes.most_common()
+    is_contested = bool(others) and most < 5 * others[0][1]
+    is_lone = most == 1 and two_ways and (mark, separator) != (".", ",")
+    return (None, True) if is_contested or is_lone else (mark, False)
+
+
+def _scan(text: Text, splitter: Splitter, found: ReadOptions, task: Task, start_only: bool) -> Grid:
+    layout = splitter.layout
+    builders = [CellsBuilder() for _ in layout.headings]
+    size = max(_BLOCK_CHARACTERS, _BLOCK_CHARACTERS_PER_COLUMN * len(builders))
+    if start_only:
+        size = _PREVIEW_CHARACTERS
+    line, n_rows, n_characters, row_lines = layout.body[0].line, 0, 0, []
+    with text.open() as lines:
+        for _ in range(line - 1):
+            lines.next()
+        chunk = lines.block(size).removeprefix("\ufeff")
+        while chunk:
+            task.progress(min(1, n_characters / text.size))
+            try:
+                block = splitter.split(chunk, line)
+            except OpenQuote as quote:
+                more = lines.block(size) if len(chunk) < 4 * size else ""
+                if not more:
+                    raise InputError(
+                        f"A quotation mark in line {quote.line:,} of {text.name} is never closed. "
+                        "The file may be cut short."
+                    ) from None
+                chunk += more
+                continue
+            _add(builders, block.columns)
+            row_lines.append(block.lines)
+            line, n_rows = line + block.n_lines, n_rows + len(block.lines)
+            n_characters += len(chunk)
+            check_limit(n_rows * len(builders), MAX_CELLS, text.name, "cells")
+            chunk = "" if start_only else lines.block(size)
+    columns = []
+    for builder in builders:
+        task.progress(1)
+        columns.append(builder.finish())
+    all_lines = np.concatenate(row_lines)
+    return Grid(text.name, layout, columns, all_lines, found, warnings=splitter.warnings())
+
+
+def _add(builders: Sequence[CellsBuilder], columns: Sequence[np.ndarray]) -> None:
+    for builder, column in zip(builders, columns, strict=False):
+        if column.dtype == object:
+            codes, texts = pd.factorize(column)
+            builder.add_texts(codes, texts.tolist())
+        else:
+            builder.add_numbers(column)
