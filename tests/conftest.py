@@ -34,3 +34,22 @@ def regress_home(tmp_path, monkeypatch):
     home = tmp_path / "regress-home"
     monkeypatch.setenv("REGRESS_HOME", str(home))
     return home
+
+
+@pytest.fixture(scope="session")
+def fit_columns():
+    """Fit a method, or its id, to columns: y against all others but w, unless `roles` say so."""
+    from regress_core.analysis.dataset import prepare
+    from regress_core.analysis.fit import fit_dataset
+    from regress_core.analysis.setup import Roles
+    from regress_core.plugin.registry import default_registry
+    from regress_core.tables.frames import table_from_frame
+
+    def fit(columns, method="multivariate", params=None, **roles):
+        features = tuple(name for name in columns if name not in ("y", "w"))
+        roles = Roles(**{"target": "y", "features": features, **roles})
+        if isinstance(method, str):
+            method = default_registry().method(method)
+        return fit_dataset(prepare(table_from_frame(columns), roles), method, params or {})
+
+    return fit

@@ -47,6 +47,10 @@ class Data:
         self.categories = tuple(categories or [None] * width)
         self._cache: dict[Hashable, tuple[Any, int]] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The cache stays behind: it is large, and what a plugin keeps there may not pickle."""
+        return {**vars(self), "_cache": {}}
+
     def take(self, rows: Array | slice) -> Data:
         """These rows alone, with an empty cache, so that nothing leaks from the others."""
         return Data(
