@@ -75,6 +75,7 @@ def prepare(table: Table, roles: Roles) -> Dataset:
     keep = included.copy()
     gaps = []
     for column in columns:
+        column.check_usable()
         present = column.present()
         if not present.all() and (included & ~present).any():
             gaps.append(column.name)
