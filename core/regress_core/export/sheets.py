@@ -85,7 +85,7 @@ def _status(dataset: Dataset) -> Column:
 
 
 def _join(name: str, given: Sequence[Column], added: Sequence[Column]) -> Table:
-    """The added columns keep their names, which scripts rely on, so a given one may have to yield."""
+    """The added columns keep their names, which scripts rely on; a given one may have to yield."""
     reserved = {column.name for column in added}
     taken = reserved | {column.name for column in given}
     columns = []

@@ -1,0 +1,132 @@
+"""The report: one HTML page that needs no other file."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from importlib.resources import files
+from itertools import groupby
+from typing import Any, Literal
+
+from regress_core.analysis.report import Report
+from regress_core.evaluation.compare import Comparison
+from regress_core.evaluation.validate import Validated
+from regress_core.export import grids
+from regress_core.export.equations import write_equation
+from regress_core.formatting import format_number
+from regress_core.plugin.method import MethodInfo
+from regress_core.plugin.schema import read_fields
+from regress_core.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A finished figure: the bytes of a PNG or SVG file."""
+
+    title: str
+    content: bytes
+    format: Literal["png", "svg"] = "png"
+    caption: str = ""
+
+    @property
+    def address(self) -> str:
+        """For an <img>, in which an SVG can neither run a script nor restyle the page."""
+        kind = "svg+xml" if self.format == "svg" else "png"
+        return f"data:image/{kind};base64,{b64encode(self.content).decode()}"
+
+
+def render_report(
+    report: Report,
+    table: Table,
+    method: MethodInfo,
+    *,
+    validated: Validated | None = None,
+    comparison: Comparison | None = None,
+    figures: Sequence[Picture] = (),
+) -> str:
+    """`report` is a full one, not a quick one. The first of `figures` leads the page."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = files("regress_resources").joinpath("report.html.jinja").read_text("utf-8")
+    equation = report.summary.equation
+    return environment.from_string(template).render(
+        report=report,
+        table=table,
+        method=method,
+        equation=equation and write_equation(report),
+        exact_equation=equation and write_equation(report, "text"),
+        coefficients=grids.coefficient_grid(report),
+        metrics=grids.metric_grid(report, validated),
+        statistics=grids.statistic_grid(report),
+        validated=validated,
+        comparison=comparison and grids.comparison_grid(comparison),
+        comparison_notes=comparison and grids.comparison_notes(comparison),
+        figures=figures,
+        data=_describe_data(report, table),
+        parameters=_describe_parameters(report, method),
+        version=version("regress-gui"),
+    )
+
+
+def _describe_data(report: Report, table: Table) -> dict[str, str]:
+    roles, coding = report.setup.roles, report.coding
+    target, *features = (
+        coder.axis.label
+        + (f", as {coder.coded_names[0]}" if coder.transform else "")
+        + (f", against “{coder.levels[0]}”" if coder.levels else "")
+        for coder in (coding.target, *coding.features)
+    )
+    facts = {
+        "Source": table.name,
+        "Read as": table.reading.summary,
+        "Rows": str(report.counts),
+        "Target": target,
+        "Predictors": "; ".join(features),
+        "Weights": roles.weights or roles.weight_rule or "none",
+        "Excluded": _describe_rows(table, roles.excluded) or "none",
+    }
+    return {name: text for name, text in facts.items() if text}
+
+
+def _describe_rows(table: Table, rows: Sequence[int]) -> str:
+    """Every one of them: "lines 3, 7–9"."""
+    lines = [table.line(row) for row in sorted(set(rows))]
+    spans = []
+    for _, run in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
+        first, *rest = (line for _, line in run)
+        spans.append(f"{first}–{rest[-1]}" if rest else str(first))
+    return f"{table.reading.counted_in}{'s' * (len(lines) > 1)} {', '.join(spans)}" if lines else ""
+
+
+def _describe_parameters(report: Report, method: MethodInfo) -> dict[str, str]:
+    """Those that had an effect, with the values picked for the automatic ones."""
+    described = {}
+    for field in read_fields(method.schema):
+        if field.applies(report.params):
+            value = report.params.get(field.name)
+            text = next((label for choice, label in field.choices if choice == value), None)
+            text = text or _describe_value(value)
+            if (chosen := report.summary.chosen.get(field.name, value)) != value:
+                text = f"{_describe_value(chosen)} (automatic)"
+            described[field.title] = text
+    return described
+
+
+def _describe_value(value: Any) -> str:
+    match value:
+        case None:
+            return "automatic"
+        case bool():
+            return "yes" if value else "no"
+        case int() | float():
+            return format_number(value, 15)
+        case dict():
+            return ", ".join(
+                f"{key} {_describe_value(v)}" for key, v in value.items() if v is not None
+            )
+        case list() | tuple():
+            return "; ".join(map(_describe_value, value)) or "none"
+    return str(value)

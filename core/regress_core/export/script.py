@@ -1,0 +1,119 @@
+"""A Python script that repeats an analysis. Everything of the user's is in it as a literal."""
+
+import os
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from pprint import pformat
+from typing import Any
+
+import numpy as np
+
+from regress_core.errors import InputError
+from regress_core.export.atomic import write_file
+from regress_core.plugin.task import Task
+from regress_core.project import SUFFIX, Project, save_project
+from regress_core.tables.table import Table
+
+OPENING = '''"""Repeats an analysis made with Regress. It needs the package regress-gui."""
+
+import sys
+from pathlib import Path
+
+import regress_core as rg
+
+here = Path(__file__).parent
+'''
+CLOSING = """
+)
+
+if __name__ == "__main__":
+    if not sys.stdout.isatty() and hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows would pick one that lacks “−”
+    print(fit)
+"""
+
+
+def export_script(
+    project: Project, path: str | os.PathLike[str], task: Task | None = None
+) -> Path | None:
+    """Write a script that refits `project.current`, reading the source file if that still can be.
+
+    Data that no file holds go into a new project beside the script, whose path is returned.
+    This reads the source again, so the window calls it in the worker.
+    """
+    path, task = Path(path), task or Task()
+    source = project.source if _source_is_unchanged(project, task.part(0, 0.7)) else None
+    tested = project.validation.scheme == "test-table" and project.test_table is not None
+    lines, data_path = [], None
+    if source is None or tested:
+        data_path = _unused_name(path)
+        data = replace(project, current=replace(project.current, model=None), pinned=())
+        save_project(data, data_path, task.part(0.7, 1))
+        lines.append(f"saved = rg.load_project(here / {data_path.name!r})")
+
+    if source is None:
+        lines.append("table = saved.table")
+    else:
+        options = project.read_options.model_dump(exclude_defaults=True)
+        given = "".join(f", {name}={value!r}" for name, value in options.items())
+        lines.append(f"table = rg.read(here / {_relative(source, path)!r}{given})")
+    lines += ["", "fit = rg.fit(", "    table,"]
+    for name, value in _arguments(project).items():
+        literal = pformat(value, width=90 - len(name), compact=True, sort_dicts=False)
+        remark = "  # rows, counted from 0" if name == "exclude" else ""
+        lines.append(f"    {name}={literal},{remark}".replace("\n", "\n" + " " * (len(name) + 5)))
+    if tested:
+        lines.append("    test=saved.test_table,")
+    write_file(path, OPENING + "\n".join(lines) + CLOSING)
+    return data_path
+
+
+def _arguments(project: Project) -> dict[str, Any]:
+    setup, validation = project.current.setup, project.validation
+    roles = setup.roles
+    used = (roles.target, *roles.features)
+    cv = {"scheme": validation.scheme, **validation.model_dump(exclude_defaults=True)}
+    arguments = {
+        "target": roles.target,
+        "features": list(roles.features),
+        "method": setup.method,
+        "params": setup.params,
+        "weights": roles.weights,
+        "weight_rule": roles.weight_rule,
+        "transforms": {name: how for name, how in roles.transforms.items() if name in used},
+        "exclude": list(roles.excluded),
+        "cv": None if validation.scheme in ("none", "test-table") else cv,
+    }
+    return {name: value for name, value in arguments.items() if value}
+
+
+def _source_is_unchanged(project: Project, task: Task) -> bool:
+    if project.source is None:
+        return False
+    from regress_core.tables.reader import read_table
+
+    try:
+        return _same_values(read_table(project.source, project.read_options, task), project.table)
+    except InputError:
+        return False
+
+
+def _same_values(first: Table, second: Table) -> bool:
+    return first.names == second.names and all(
+        (a.kind, a.levels) == (b.kind, b.levels) and np.array_equal(a.values, b.values, True)
+        for a, b in zip(first.columns, second.columns, strict=True)
+    )
+
+
+def _unused_name(script: Path) -> Path:
+    """The user agreed to replace the script, but no other file."""
+    names = (f"{script.stem}-data{f'-{n}' * (n > 1)}{SUFFIX}" for n in count(1))
+    return next(script.parent / name for name in names if not os.path.lexists(script.parent / name))
+
+
+def _relative(source: Path, script: Path) -> str:
+    try:
+        return Path(os.path.relpath(source.resolve(), script.parent.resolve())).as_posix()
+    except ValueError:  # another drive
+        return source.as_posix()
