@@ -1,0 +1,215 @@
+"""One plot in a graphics scene, for the screen and for export alike."""
+
+from typing import Any
+
+import pyqtgraph as pg
+import shiboken6
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QGraphicsSceneResizeEvent,
+    QGraphicsWidget,
+    QStyleOptionGraphicsItem,
+    QWidget,
+)
+
+from regress_core.base import Array
+from regress_core.plugin import views
+from regress_core.plugin.views import Axis, Plot, Surface
+from regress_gui.plots import shapes
+from regress_gui.plots.extents import automatic_span, span_of, union, widen
+from regress_gui.plots.frame import Frame
+from regress_gui.plots.heat_map import HeatMapItem
+from regress_gui.plots.item import LayerItem, Reading
+from regress_gui.plots.scales import Span, Viewport
+from regress_gui.plots.scatter import PointsItem
+from regress_gui.plots.slices import SlicedJob
+from regress_gui.plots.theme import Theme
+
+ITEM_TYPES: dict[type, type[LayerItem[Any]]] = {
+    views.Points: PointsItem,
+    views.Line: shapes.CurveItem,
+    views.Band: shapes.BandItem,
+    views.Bars: shapes.BarsItem,
+    views.Rule: shapes.RuleItem,
+    views.Surface: HeatMapItem,
+    views.Trail: shapes.TrailItem,
+    views.MovingLine: shapes.MovingLineItem,
+}
+
+Zoom = tuple[Span | None, Span | None]
+"""The spans of x and y that the user chose; None is automatic."""
+
+
+class Chart(QGraphicsWidget):
+    """`view_box` lies over the plot's area, and turns drags and the wheel into a zoom."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.theme = theme
+        self.plot: Plot | None = None
+        self.items: list[LayerItem[Any]] = []
+        self.viewport: Viewport | None = None
+        self.zoom: Zoom = (None, None)
+        self.view_box = pg.ViewBox(self, enableMenu=False)
+        self.view_box.disableAutoRange()
+        self.view_box.sigRangeChangedManually.connect(self.adopt_view_box_range)
+        self._frame: Frame | None = None
+        self._stack = [self]
+        self._selected: Array | None = None
+        self._step = -1
+
+    @property
+    def scatters(self) -> list[PointsItem]:
+        return [item for item in self.items if isinstance(item, PointsItem)]
+
+    @property
+    def jobs(self) -> list[SlicedJob]:
+        return [job for item in self.scatters for job in item.jobs]
+
+    def show_plot(self, plot: Plot | None) -> None:
+        same_axes = plot and self.plot and (plot.x, plot.y) == (self.plot.x, self.plot.y)
+        spare = {id(item.layer): item for item in self.items} if same_axes else {}
+        items = []
+        for depth, layer in enumerate(plot.layers if plot else ()):
+            item = spare.pop(id(layer), None) or self._add_item(layer, plot)
+            item.setZValue(depth)
+            items.append(item)
+        for item in set(self.items) - set(items):
+            for job in item.findChildren(SlicedJob):
+                job.cancel()
+            shiboken6.delete(item)  # now, on this thread, rather than whenever it is collected
+        self.plot, self.items = plot, items
+        if not same_axes:
+            self.zoom, self.viewport = (None, None), None
+            if len(linked := self._linked()) > 1 and self is not linked[0]:
+                self.zoom = (linked[0].zoom[0], None)
+        self.arrange()
+
+    def stack_under(self, other: "Chart") -> None:
+        """While the two have the same x axis, they share its range and their side margins."""
+        self._stack = other._stack
+        self._stack.append(self)
+        self.arrange()
+
+    def set_zoom(self, zoom: Zoom) -> None:
+        for chart in self._linked():
+            chart.zoom = (zoom[0], chart.zoom[1])
+        self.zoom = zoom
+        self.arrange()
+
+    def reset_zoom(self) -> None:
+        for chart in self._linked():
+            chart.zoom = (None, None)
+        self.arrange()
+
+    def adopt_view_box_range(self) -> None:
+        x, y = ((float(low), float(high)) for low, high in self.view_box.viewRange())
+        if self.plot and self.plot.y.ticks:  # a list of names only scrolls, and stops at its ends
+            first, last = automatic_span(self.plot.y, [])
+            shift = max(0.0, first - y[0]) or min(0.0, last - y[1])
+            self.set_zoom((None, (max(first, y[0] + shift), min(last, y[1] + shift))))
+        elif all(span == widen(span) for span in (x, y)):
+            self.set_zoom((x, y))
+        else:  # past what floating point can tell apart
+            self.arrange()
+
+    def select(self, mask: Array | None) -> None:
+        self._selected = mask
+        for item in self.scatters:
+            item.select(mask)
+
+    def set_step(self, step: int) -> None:
+        """The moment of a replay; −1 is its end."""
+        self._step = step
+        for item in self.items:
+            item.step = step
+        self.update()
+
+    def read(self, place: QPointF) -> Reading | None:
+        if self.viewport is None or not self.viewport.area.contains(place):
+            return None
+        readings = (item.read(place, self.viewport) for item in reversed(self.items))
+        return min(filter(None, readings), key=lambda reading: reading.distance, default=None)
+
+    def arrange(self) -> None:
+        """Lay out this chart and those stacked with it. A layer is redrawn only if it moved."""
+        done: list[Chart] = []
+        for chart in filter(shiboken6.isValid, self._stack):
+            if chart not in done:
+                done += (linked := chart._linked())
+                _arrange_together(linked)
+
+    def resizeEvent(self, event: QGraphicsSceneResizeEvent) -> None:
+        self.arrange()
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        if self._frame and self.viewport:
+            self._frame.draw(painter, self.viewport, self._step)
+
+    def _add_item(self, layer: views.Layer, plot: Plot) -> LayerItem[Any]:
+        item = ITEM_TYPES[type(layer)](layer, plot.x, plot.y)
+        item.setParentItem(self)
+        item.step = self._step
+        item.measured.connect(self.arrange)
+        if isinstance(item, PointsItem):
+            item.select(self._selected)
+        return item
+
+    def _linked(self) -> list["Chart"]:
+        if self.plot is None:
+            return [self]
+        return [
+            chart
+            for chart in filter(shiboken6.isValid, self._stack)
+            if chart.plot and chart.plot.x == self.plot.x
+        ]
+
+    def _heat(self) -> Span | None:
+        """The colour scale follows the points, if they have a z, like the axes."""
+        surfaces = [item.layer for item in self.items if isinstance(item.layer, Surface)]
+        if not any(surface.filled for surface in surfaces):
+            return None
+        observed = union(item.z_span for item in self.scatters)
+        return widen(observed or span_of(Axis(), surfaces[0].z))
+
+    def _y_span(self, axis: Axis, frame: Frame) -> Span:
+        low, high = automatic_span(axis, [(item.layer, item.spans[1]) for item in self.items])
+        if len(axis.ticks) > frame.names_that_fit and not self.theme.paper:
+            top = self.zoom[1][0] if self.zoom[1] else low
+            top = min(top, high - frame.names_that_fit)
+            return top, top + frame.names_that_fit
+        return self.zoom[1] or (low, high)
+
+    def _settle(self, frame: Frame | None, viewport: Viewport | None) -> None:
+        self._frame, self.viewport = frame, viewport
+        self.view_box.setGeometry(viewport.area if viewport else QRectF())
+        if viewport:
+            named = bool(viewport.y.axis.ticks)
+            self.view_box.invertY(named)
+            self.view_box.setRange(xRange=viewport.x.span, yRange=viewport.y.span, padding=0)
+            for item in self.items:
+                if item.viewport != viewport:
+                    item.place(viewport)
+        self.update()
+
+
+def _arrange_together(charts: list[Chart]) -> None:
+    shown = [(c, c.plot) for c in charts if c.plot and not c.size().isEmpty()]
+    if not shown:
+        for chart in charts:
+            chart._settle(None, None)
+        return
+    across = [(item.layer, item.spans[0]) for chart in charts for item in chart.items]
+    x_span = charts[0].zoom[0] or automatic_span(shown[0][1].x, across)
+    layouts = []
+    for chart, plot in shown:
+        lowest = chart is shown[-1][0]
+        frame = Frame(plot, chart.theme, chart.size(), chart._heat(), label_x=lowest)
+        layouts.append((chart, frame, chart._y_span(plot.y, frame)))
+    sides = [frame.measure_sides(y_span) for _, frame, y_span in layouts]
+    left, right = (max(margins) for margins in zip(*sides, strict=True))
+    for chart, frame, y_span in layouts:
+        chart._settle(frame, frame.settle(x_span, y_span, left, right))

@@ -1,0 +1,166 @@
+"""Passes over a layer of points: where they fall, which stand alone, which a lasso holds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage, QPainter, QPolygonF
+
+from regress_core.base import Array
+from regress_core.plugin.views import Axis, Points
+from regress_gui.plots.extents import span_of, union
+from regress_gui.plots.scales import Span, Viewport
+from regress_gui.plots.slices import Steps, chunks
+
+MOST_MARKS = 20_000
+CELL_PIXELS = 2
+BLOCK_CELLS = 4
+LONE_CROWD = 10  # a point stands alone with at most this many in the 3 × 3 blocks about it
+JITTER = 0.5
+GOLDEN = (5**0.5 - 1) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """The points in view: those in `marks` are drawn one by one.
+
+    For a large layer, `owners` has one point of each cell, or −1. If too many are in view to
+    mark them all, `counts` has the number in each cell.
+    """
+
+    viewport: Viewport
+    marks: Array
+    owners: Array | None = None
+    counts: Array | None = None
+
+    def find_near(self, place: QPointF, radius: float) -> Array:
+        """Points among which is the nearest within `radius`."""
+        if self.owners is None:
+            return self.marks
+        offset = place - self.viewport.area.topLeft()
+        down, across = (
+            slice(max(0, int((at - radius) / CELL_PIXELS)), int((at + radius) / CELL_PIXELS) + 1)
+            for at in (offset.y(), offset.x())
+        )
+        near = self.owners[down, across]
+        found: Array = near[near >= 0]
+        return found
+
+
+def pixels_of(points: Points, viewport: Viewport, which: Array | slice) -> tuple[Array, Array]:
+    x = points.x[which]
+    if viewport.x.axis.ticks and points.rows is not None:  # spread out the rows of a category
+        x = x + JITTER * (points.rows[which] * GOLDEN % 1 - 0.5)
+    return viewport.x.to_pixels(x), viewport.y.to_pixels(points.y[which])
+
+
+def measure(points: Points, x: Axis, y: Axis) -> Steps[list[Span | None]]:
+    """The spans of x, y and z."""
+    spans: list[Span | None] = [None, None, None]
+    for chunk in chunks(len(points.x)):
+        for i, (axis, values) in enumerate([(x, points.x), (y, points.y), (Axis(), points.z)]):
+            if values is not None:
+                spans[i] = union([spans[i], span_of(axis, values[chunk])])
+        if chunk.start:
+            yield
+    return spans
+
+
+def survey(points: Points, viewport: Viewport, selected: Array | None = None) -> Steps[Cloud]:
+    """Of all the points, or only those whose row is true in the mask `selected`."""
+    area, size = viewport.area, len(points.x)
+    if size <= MOST_MARKS:
+        everyone = _members(points, slice(0, size), selected)
+        x, y = pixels_of(points, viewport, everyone)
+        seen = (x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())
+        return Cloud(viewport, everyone[seen])
+
+    shape = (int(area.height() / CELL_PIXELS) + 1, int(area.width() / CELL_PIXELS) + 1)
+    bordered = (shape[0] + 2, shape[1] + 2)
+    counts = np.zeros(bordered, dtype=np.int32)
+    owners = np.full(bordered, -1, dtype=np.int32)
+    for chunk in chunks(size):
+        members = _members(points, chunk, selected)
+        x, y = pixels_of(points, viewport, chunk if selected is None else members)
+        cells = _cells(x, y, area.topLeft(), shape, CELL_PIXELS)
+        np.add.at(counts.reshape(-1), cells, np.int32(1))
+        owners.reshape(-1)[cells] = members
+        yield
+    counts, owners = counts[1:-1, 1:-1], owners[1:-1, 1:-1]
+    if counts.sum() <= MOST_MARKS:
+        return Cloud(viewport, owners[counts > 0], owners)
+    lone = (counts > 0) & (_crowding(counts) <= LONE_CROWD)
+    return Cloud(viewport, owners[lone], owners, counts)
+
+
+def enclose(layers: list[Points], viewport: Viewport, lasso: QPolygonF) -> Steps[Array]:
+    """The sorted rows of the points in view that lie inside `lasso`."""
+    area = viewport.area.toRect()
+    stencil = QImage(area.size(), QImage.Format.Format_Grayscale8)
+    stencil.fill(0)
+    with QPainter(stencil) as painter:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(Qt.GlobalColor.white)
+        painter.drawPolygon(lasso.translated(-area.topLeft()), Qt.FillRule.WindingFill)
+    inside = pg.functions.ndarray_from_qimage(stencil) > 0
+    lookup = np.pad(inside, 1).reshape(-1)
+    caught = []
+    for points in layers:
+        if points.rows is None:
+            continue
+        for chunk in chunks(len(points.x)):
+            x, y = pixels_of(points, viewport, chunk)
+            cells = _cells(x, y, QPointF(area.topLeft()), inside.shape, 1)
+            caught.append(points.rows[chunk][lookup[cells]])
+            yield
+    mask = yield from mask_rows(caught)
+    return np.flatnonzero(mask)
+
+
+def mask_rows(parts: list[Array]) -> Steps[Array]:
+    """A mask that is true at these rows, and ends in a false that stands for all later ones."""
+    pieces = [part[chunk] for part in parts for chunk in chunks(len(part))]
+    last = -1
+    for piece in pieces:
+        last = max(last, int(piece.max()))
+        yield
+    mask = np.zeros(last + 2, dtype=bool)
+    for piece in pieces:
+        mask[piece] = True
+        yield
+    return mask
+
+
+def _members(points: Points, chunk: slice, selected: Array | None) -> Array:
+    members = np.arange(chunk.start, chunk.stop, dtype=np.int32)
+    if selected is None or points.rows is None:
+        return members
+    chosen: Array = members[selected.take(points.rows[chunk], mode="clip")]
+    return chosen
+
+
+def _cells(x: Array, y: Array, corner: QPointF, shape: tuple[int, ...], pixels: int) -> Array:
+    """Flat positions in a grid with a border of one cell, which catches the points outside it.
+
+    Overwrites `x` and `y`.
+    """
+    for values, start, count in ((y, corner.y(), shape[0]), (x, corner.x(), shape[1])):
+        values -= start - pixels
+        values *= 1 / pixels
+        values.clip(0, count + 1, out=values)
+    np.floor(y, out=y)
+    y *= shape[1] + 2
+    y += x
+    y[np.isnan(y)] = 0
+    return y.astype(np.intp)
+
+
+def _crowding(counts: Array) -> Array:
+    """For each cell, the number of points in its block and the eight about it."""
+    height, width = counts.shape
+    blocks = np.add.reduceat(counts, np.arange(0, height, BLOCK_CELLS), axis=0)
+    blocks = np.pad(np.add.reduceat(blocks, np.arange(0, width, BLOCK_CELLS), axis=1), 1)
+    rows = blocks[:-2] + blocks[1:-1] + blocks[2:]
+    around: Array = rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]
+    return around.repeat(BLOCK_CELLS, axis=0).repeat(BLOCK_CELLS, axis=1)[:height, :width]

@@ -1,0 +1,60 @@
+"""The range that a plot shows until the user zooms."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regress_core.plugin.views import Axis, Layer, Points, Surface
+from regress_gui.plots.scales import Span, straighten
+
+PADDING = 0.05
+FEWEST_DATA_POINTS = 8  # fewer, with no rows, mark places on a curve
+REACH = 0.5  # how far past the data, as a share of their span, other layers may stretch the view
+LARGEST = 1e300
+
+
+def span_of(axis: Axis, values: ArrayLike) -> Span | None:
+    """The span of the values that can be drawn."""
+    straight = straighten(axis, values)
+    if straight.size and math.isfinite(low := straight.min()) & math.isfinite(
+        high := straight.max()
+    ):
+        return float(low), float(high)
+    finite = straight[np.isfinite(straight)]
+    return (float(finite.min()), float(finite.max())) if finite.size else None
+
+
+def union(spans: Iterable[Span | None]) -> Span | None:
+    known = [span for span in spans if span]
+    return (min(low for low, _ in known), max(high for _, high in known)) if known else None
+
+
+def widen(span: Span | None, share: float = 0.0) -> Span:
+    """`span`, padded by a `share` of itself at each end, and never too narrow to divide by."""
+    low, high = span or (0.0, 1.0)
+    low, high = (min(max(end, -LARGEST), LARGEST) for end in (low, high))
+    size = max(abs(low), abs(high))
+    if high - low <= max(size * 1e-14, 1 / LARGEST):
+        margin = size * 0.1 if size > 1 / LARGEST else 1.0
+    else:
+        margin = (high - low) * share
+    return low - margin, high + margin
+
+
+def automatic_span(axis: Axis, layers: Sequence[tuple[Layer, Span | None]]) -> Span:
+    """The table's rows set the range, so that a wild curve neither squashes nor shakes them."""
+    if axis.ticks:
+        return -0.6, len(axis.ticks) - 0.4
+    points = [(layer, span) for layer, span in layers if isinstance(layer, Points)]
+    if rows := union(span for layer, span in points if layer.rows is not None):
+        return widen(rows, PADDING)
+    data = union(span for layer, span in points if len(layer.x) >= FEWEST_DATA_POINTS)
+    if surface := union(span for layer, span in layers if isinstance(layer, Surface)):
+        return widen(union([surface, data]))
+    everything = union(span for _, span in layers)
+    if data and everything and data[0] < data[1]:
+        low, high = widen(data, REACH)
+        everything = max(low, everything[0]), min(high, everything[1])
+    return widen(everything, PADDING)

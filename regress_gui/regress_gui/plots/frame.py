@@ -1,0 +1,198 @@
+"""All that surrounds a plot's layers: title, legend, grid, axes and colour bar."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPen
+
+from regress_core.plugin.views import Axis, Plot, Surface
+from regress_gui.plots.legend import Legend
+from regress_gui.plots.scales import Scale, Span, Viewport
+from regress_gui.plots.text import draw_text, draw_turned_text
+from regress_gui.plots.theme import Theme, heat_colors
+from regress_gui.plots.ticks import Ticks, choose_ticks, number_ticks
+
+EDGE = 8.0
+TICK = 4.0
+GAP = 4.0
+BAR_WIDTH = 11.0
+X_TICK_PIXELS = 70
+Y_TICK_PIXELS = 36
+LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
+
+
+class Frame:
+    """Laid out in three steps, between which linked plots can agree on their margins:
+    the constructor fixes the top and bottom, `measure_sides` asks, and `settle` decides.
+    """
+
+    def __init__(
+        self, plot: Plot, theme: Theme, size: QSizeF, heat: Span | None, *, label_x: bool
+    ) -> None:
+        self._plot, self._theme, self._size, self._heat = plot, theme, size, heat
+        self._metrics = theme.metrics
+        self._line = line = math.ceil(self._metrics.height())
+        self._x_label = plot.x.label if label_x else ""
+        width = size.width() - 2 * EDGE
+        most_rows = 8 if theme.paper else max(1, int(size.height() / 5 / line))
+        self._legend = Legend(plot.layers, theme, width, most_rows)
+        self._title_height = line + GAP if plot.title else 0.0
+        header = self._title_height + self._legend.height
+        self.top = round(EDGE + header + (GAP if header else 2))
+
+        widest = self._widest([(0, name) for name in plot.x.ticks[:200]])
+        slot = (width - 70) / max(len(plot.x.ticks), 1)
+        self._slanted = widest > slot - GAP and slot < 90
+        self._slant_width = min(widest + 2, size.height() * 0.3)
+        self._x_tick_height = self._slant_width * 0.71 + line * 0.7 if self._slanted else line
+        footer = TICK + 2 + self._x_tick_height + (line + GAP if self._x_label else 0)
+        self.bottom = max(self.top + 10, round(size.height() - footer - EDGE + 2))
+        self._x_ticks: Ticks = []
+        self._y_ticks: Ticks = []
+        self._heat_ticks = number_ticks(heat, self._most_y_ticks) if heat else []
+
+    @property
+    def names_that_fit(self) -> int:
+        """How many names a category's y axis can show at once."""
+        return max(1, int((self.bottom - self.top) / self._line))
+
+    @property
+    def _most_y_ticks(self) -> int:
+        return max(4, int((self.bottom - self.top) / Y_TICK_PIXELS))
+
+    def measure_sides(self, y_span: Span) -> tuple[float, float]:
+        """The left and right margins that this frame needs."""
+        axis = self._plot.y
+        most = self.names_that_fit + 1 if axis.ticks else self._most_y_ticks
+        self._y_ticks = choose_ticks(axis, y_span, most)
+        # Measured on all names, or in coarse steps, so that the margin holds still while panning.
+        names = [(0.0, name) for name in axis.ticks[:200]]
+        widest = math.ceil(max(self._widest([*names, *self._y_ticks]), 24) / 8) * 8
+        left = EDGE + self._y_label_width + min(widest, self._size.width() * 0.42) + GAP + TICK
+        right = 2 * EDGE
+        if self._heat:
+            right += BAR_WIDTH + self._widest(self._heat_ticks) + self._line + 3 * GAP
+        return round(left), round(right)
+
+    def settle(self, x_span: Span, y_span: Span, left: float, right: float) -> Viewport:
+        x_axis, y_axis = self._plot.x, self._plot.y
+        x = Scale(x_axis, x_span, left, max(left + 10, self._size.width() - right))
+        ends = (self.top, self.bottom) if y_axis.ticks else (self.bottom, self.top)
+        if x_axis.ticks:
+            self._x_ticks = choose_ticks(x_axis, x_span, max(1, int(x.length / self._line / 1.3)))
+        else:
+            for most in range(max(4, int(x.length / X_TICK_PIXELS)), 0, -1):
+                self._x_ticks = choose_ticks(x_axis, x_span, most)
+                if (self._widest(self._x_ticks) + 2 * GAP) * len(self._x_ticks) <= x.length:
+                    break
+        return Viewport(x, Scale(y_axis, y_span, *ends), self._theme, self._heat)
+
+    def draw(self, painter: QPainter, viewport: Viewport, step: int) -> None:
+        painter.setFont(self._theme.font)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self._draw_lines(painter, viewport)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._draw_x_labels(painter, viewport)
+        self._draw_y_labels(painter, viewport)
+        if self._heat:
+            self._draw_color_bar(painter, viewport.area, self._heat)
+        if self._plot.y.ticks:
+            self._draw_scroll_thumb(painter, viewport)
+        corner = QPointF(self._indent(viewport, self._legend.width), EDGE + self._title_height)
+        self._legend.draw(painter, corner, step)
+        self._draw_title(painter, viewport)
+
+    @property
+    def _y_label_width(self) -> float:
+        return self._line + GAP if self._plot.y.label else 0.0
+
+    def _widest(self, ticks: Ticks) -> float:
+        return max((self._metrics.horizontalAdvance(label) for _, label in ticks), default=0.0)
+
+    def _indent(self, viewport: Viewport, width: float) -> float:
+        """In line with the y axis, if there is room."""
+        return max(EDGE, min(viewport.x.start, self._size.width() - EDGE - width))
+
+    def _draw_title(self, painter: QPainter, viewport: Viewport) -> None:
+        font, title = self._theme.title_font, self._plot.title
+        left = self._indent(viewport, QFontMetricsF(font).horizontalAdvance(title) + 2)
+        painter.setFont(font)
+        painter.setPen(self._theme.text)
+        box = QRectF(left, EDGE, self._size.width() - EDGE - left, self._line)
+        draw_text(painter, box, title, LEFT)
+
+    def _draw_lines(self, painter: QPainter, viewport: Viewport) -> None:
+        area, theme = viewport.area, self._theme
+        left, bottom = area.left() - 0.5, area.bottom() + 0.5
+        across = np.floor(viewport.x.place([at for at, _ in self._x_ticks])) + 0.5
+        down = np.floor(viewport.y.place([at for at, _ in self._y_ticks])) + 0.5
+        grid = [QLineF(x, area.top(), x, bottom) for x in across if not self._plot.x.ticks]
+        grid += [QLineF(left, y, area.right(), y) for y in down if not self._plot.y.ticks]
+        axes = [QLineF(left, area.top(), left, bottom), QLineF(left, bottom, area.right(), bottom)]
+        axes += [QLineF(x, bottom, x, bottom + TICK) for x in across]
+        axes += [QLineF(left - TICK, y, left, y) for y in down]
+        for lines, strength in ((grid, 0.07), (axes, 0.9 if theme.paper else 0.38)):
+            painter.setPen(QPen(theme.ink(strength), 0.7 if theme.paper else 1))
+            painter.drawLines(lines)
+
+    def _draw_x_labels(self, painter: QPainter, viewport: Viewport) -> None:
+        area = viewport.area
+        top = area.bottom() + TICK + 2
+        room = area.width() / max(len(self._x_ticks), 1) - GAP
+        painter.setPen(self._theme.ink(0.9 if self._theme.paper else 0.7))
+        for at, label in self._x_ticks:
+            x = float(viewport.x.place(at))
+            if self._slanted:
+                width = min(self._slant_width, x / 0.71 - EDGE)
+                draw_turned_text(painter, QPointF(x, top + GAP), -45, label, width, RIGHT)
+            else:
+                width = self._metrics.horizontalAdvance(label) + 2
+                width = min(width, room) if self._plot.x.ticks else width
+                left = min(x - width / 2, self._size.width() - width - 1)
+                draw_text(painter, QRectF(left, top, width, self._line), label)
+        painter.setPen(self._theme.text)
+        top += self._x_tick_height + GAP
+        draw_text(painter, QRectF(area.left(), top, area.width(), self._line), self._x_label)
+
+    def _draw_y_labels(self, painter: QPainter, viewport: Viewport) -> None:
+        area, left = viewport.area, EDGE + self._y_label_width
+        width = area.left() - TICK - GAP - left
+        painter.setPen(self._theme.ink(0.9 if self._theme.paper or self._plot.y.ticks else 0.7))
+        for at, label in self._y_ticks:
+            top = float(viewport.y.place(at)) - self._line / 2
+            draw_text(painter, QRectF(left, top, width, self._line), label, RIGHT)
+        self._draw_upright(painter, area, EDGE + self._line / 2, self._plot.y.label)
+
+    def _draw_upright(self, painter: QPainter, area: QRectF, x: float, label: str) -> None:
+        middle = area.center().y()
+        room = 2 * min(middle, self._size.height() - middle) - GAP
+        painter.setPen(self._theme.text)
+        draw_turned_text(painter, QPointF(x, middle), -90, label, room)
+
+    def _draw_color_bar(self, painter: QPainter, area: QRectF, heat: Span) -> None:
+        bar = QRectF(area.right() + EDGE + 2, area.top(), BAR_WIDTH, area.height())
+        gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+        stops = np.linspace(0, 1, 17)
+        for stop, color in zip(stops, heat_colors(stops).tolist(), strict=True):
+            gradient.setColorAt(stop, QColor(*color))
+        painter.fillRect(bar, gradient)
+        scale = Scale(Axis(), heat, bar.bottom(), bar.top())
+        width = self._widest(self._heat_ticks) + 2
+        painter.setPen(self._theme.ink(0.7))
+        for at, label in self._heat_ticks:
+            top = float(scale.place(at)) - self._line / 2
+            draw_text(painter, QRectF(bar.right() + GAP, top, width, self._line), label, LEFT)
+        name = next(layer.label for layer in self._plot.layers if isinstance(layer, Surface))
+        self._draw_upright(painter, area, bar.right() + 2 * GAP + width + self._line / 2, name)
+
+    def _draw_scroll_thumb(self, painter: QPainter, viewport: Viewport) -> None:
+        """Show that a long list of names goes on."""
+        area, total = viewport.area, len(self._plot.y.ticks)
+        first, last = ((np.array(viewport.y.span) + 0.5) / total).clip(0, 1)
+        if last - first < 1 - 0.5 / total:
+            painter.setPen(Qt.PenStyle.NoPen)
+            for start, end, strength in ((0, 1, 0.08), (first, last, 0.4)):
+                top, height = area.top() + start * area.height(), (end - start) * area.height()
+                painter.setBrush(self._theme.ink(strength))
+                painter.drawRoundedRect(QRectF(area.right() + 5, top, 5, height), 2.5, 2.5)

@@ -1,0 +1,84 @@
+"""A surface from above: colours and contours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from regress_core.base import Array
+from regress_core.formatting import format_number
+from regress_core.plugin.views import NEUTRAL, Axis, Surface
+from regress_gui.plots.extents import span_of, widen
+from regress_gui.plots.item import REACH_PIXELS, LayerItem, Reading, describe_place
+from regress_gui.plots.scales import Span, Viewport, shares_of
+from regress_gui.plots.theme import heat_colors
+from regress_gui.plots.ticks import number_ticks
+
+CONTOUR_COUNT = 10
+
+
+class HeatMapItem(LayerItem[Surface]):
+    def measure(self, x: Axis, y: Axis) -> tuple[Span | None, Span | None]:
+        return span_of(x, self.layer.x), span_of(y, self.layer.y)
+
+    def place(self, viewport: Viewport) -> None:
+        super().place(viewport)
+        self.keep_picture(viewport)
+
+    def draw(self, painter: QPainter, viewport: Viewport) -> None:
+        surface, theme = self.layer, viewport.theme
+        heat = viewport.heat or widen(span_of(Axis(), surface.z))
+        if surface.filled:
+            colors = np.ascontiguousarray(heat_colors(shares_of(heat, surface.z.T[::-1])))
+            image = pg.functions.ndarray_to_qimage(colors, QImage.Format.Format_RGBA8888)
+            # The grid's values are at the centres of the image's pixels.
+            centres = QRectF(0.5, 0.5, image.width() - 1, image.height() - 1)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(self._bounds(viewport), image, centres)
+        levels = list(surface.levels) or [level for level, _ in number_ticks(heat, CONTOUR_COUNT)]
+        x, y = trace_contours(surface, levels)
+        color = QColor(255, 255, 255, 150) if surface.filled else theme.color(NEUTRAL, 0.6)
+        path = pg.arrayToQPath(viewport.x.to_pixels(x), viewport.y.to_pixels(y), connect="pairs")
+        painter.strokePath(path, QPen(color, 0.7 if theme.paper else 0))
+
+    def read(self, place: QPointF, viewport: Viewport) -> Reading | None:
+        if not self._bounds(viewport).contains(place):
+            return None
+        surface = self.layer
+        x, y = viewport.x.to_value(place.x()), viewport.y.to_value(place.y())
+        column = [np.interp(y, surface.y, heights) for heights in surface.z]
+        z = format_number(float(np.interp(x, surface.x, column)))
+        lines = [f"{surface.label or 'z'}: {z}", *describe_place(viewport, x, y)]
+        return Reading(2 * REACH_PIXELS, place, lines)
+
+    def _bounds(self, viewport: Viewport) -> QRectF:
+        x, y = self.layer.x, self.layer.y
+        return QRectF(viewport.locate(x[0], y[-1]), viewport.locate(x[-1], y[0]))
+
+
+def trace_contours(surface: Surface, levels: Sequence[float]) -> tuple[Array, Array]:
+    """The ends of the contours' segments, in pairs, by marching over the grid's triangles.
+
+    pyqtgraph's `isocurve` loops over the cells in Python, too slowly to follow a slider.
+    """
+    grid = np.stack([*np.meshgrid(surface.x, surface.y, indexing="ij"), surface.z], axis=-1)
+    a, b, c, d = (part.reshape(-1, 3) for part in cell_corners(grid))
+    triangles = np.concatenate([np.stack([a, b, c], axis=1), np.stack([a, c, d], axis=1)])
+    triangles = triangles[np.isfinite(triangles).all(axis=(1, 2))]
+    lowest, highest = triangles[..., 2].min(axis=1), triangles[..., 2].max(axis=1)
+    ends = [np.empty((0, 3))]
+    for level in levels:
+        starts = triangles[(lowest <= level) & (level < highest)]
+        stops = np.roll(starts, 1, axis=1)
+        crossed = (starts[..., 2] > level) != (stops[..., 2] > level)  # two edges of each
+        start, stop = starts[crossed], stops[crossed]
+        ends.append(start + (stop - start) * ((level - start[:, 2:]) / (stop - start)[:, 2:]))
+    x, y, _ = np.concatenate(ends).T
+    return x, y
+
+
+def cell_corners(grid: Array) -> list[Array]:
+    """The four corners of every cell, in order round it."""
+    return [grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]]

@@ -1,0 +1,77 @@
+"""What every drawn layer has in common."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsObject, QStyleOptionGraphicsItem, QWidget
+
+from regress_core.plugin.views import Axis, Layer
+from regress_gui.plots.scales import Span, Viewport
+from regress_gui.plots.ticks import describe_value
+
+L = TypeVar("L", bound=Layer)
+
+REACH_PIXELS = 9.0
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What lies under the pointer. Of several, the one at the least `distance` is shown."""
+
+    distance: float
+    place: QPointF
+    lines: list[str]
+    row: int | None = None
+
+
+class LayerItem(QGraphicsObject, Generic[L]):
+    """One layer on one pair of axes. `measured` says that its `spans`, of x and y, came late."""
+
+    measured = Signal()
+
+    def __init__(self, layer: L, x: Axis, y: Axis) -> None:
+        super().__init__()
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        self.layer = layer
+        self.viewport: Viewport | None = None
+        self.step = -1
+        self.spans = self.measure(x, y)
+
+    def measure(self, x: Axis, y: Axis) -> tuple[Span | None, Span | None]:
+        raise NotImplementedError
+
+    def draw(self, painter: QPainter, viewport: Viewport) -> None:
+        raise NotImplementedError
+
+    def read(self, place: QPointF, viewport: Viewport) -> Reading | None:
+        return None
+
+    def place(self, viewport: Viewport) -> None:
+        self.prepareGeometryChange()
+        self.viewport = viewport
+        self.update()
+
+    def keep_picture(self, viewport: Viewport) -> None:
+        """For a costly layer: repaint it from a picture while the others change."""
+        if not viewport.theme.paper:
+            self.setCacheMode(QGraphicsObject.CacheMode.DeviceCoordinateCache)
+
+    def boundingRect(self) -> QRectF:
+        return self.viewport.area if self.viewport else QRectF()
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        if self.viewport:
+            painter.setClipRect(self.viewport.area, Qt.ClipOperation.IntersectClip)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.draw(painter, self.viewport)
+
+
+def describe_place(viewport: Viewport, x: float, y: float) -> list[str]:
+    return [
+        f"{scale.axis.label or name}: {describe_value(scale.axis, float(value), scale.span)}"
+        for scale, name, value in ((viewport.x, "x", x), (viewport.y, "y", y))
+    ]

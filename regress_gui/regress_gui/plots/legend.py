@@ -1,0 +1,87 @@
+"""The legend, in rows above the plot, where it hides no data."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from regress_core.plugin.views import Band, Bars, Layer, Line, MovingLine, Points, Rule, Surface
+from regress_gui.plots.marks import band_fill, mark_for, pen_for
+from regress_gui.plots.text import draw_text, elide
+from regress_gui.plots.theme import Theme
+
+SWATCH = 18.0
+GAP = 6.0
+SPACING = 16.0
+
+
+class Legend:
+    def __init__(self, layers: Sequence[Layer], theme: Theme, width: float, most_rows: int) -> None:
+        self._theme = theme
+        self._row_height = theme.metrics.height() + 3
+        self._entries: list[tuple[Layer | None, Sequence[str], QRectF]] = []
+        named = _named_layers(layers)
+        room = width - SWATCH - GAP
+        left, row = 0.0, 0
+        for position, (layer, labels) in enumerate(named):
+            # A moving label keeps one width, so that a replay does not shake the plot.
+            longest = elide(theme.font, max(labels, key=len), room)
+            size = SWATCH + GAP + theme.metrics.horizontalAdvance(longest) + 2
+            if left and left + size > width:
+                left, row = 0.0, row + 1
+            if row == most_rows:
+                _, _, last = self._entries.pop()
+                self._entries.append((None, [f"and {len(named) - position + 1} more"], last))
+                last.setRight(width)
+                break
+            box = QRectF(left, row * self._row_height, size, self._row_height)
+            self._entries.append((layer, labels, box))
+            left += size + SPACING
+
+    @property
+    def height(self) -> float:
+        return self._entries[-1][2].bottom() if self._entries else 0.0
+
+    @property
+    def width(self) -> float:
+        return max((box.right() for _, _, box in self._entries), default=0.0)
+
+    def draw(self, painter: QPainter, corner: QPointF, step: int) -> None:
+        for layer, labels, place in self._entries:
+            box = place.translated(corner)
+            if layer is not None:
+                self._draw_swatch(
+                    painter, layer, QPointF(box.left() + SWATCH / 2, box.center().y())
+                )
+                box.setLeft(box.left() + SWATCH + GAP)
+            painter.setPen(self._theme.ink(0.85))
+            draw_text(painter, box, labels[min(step, len(labels) - 1)], Qt.AlignmentFlag.AlignLeft)
+
+    def _draw_swatch(self, painter: QPainter, layer: Layer, centre: QPointF) -> None:
+        theme, half = self._theme, QPointF(SWATCH / 2, 0)
+        patch = QRectF(centre.x() - SWATCH / 2, centre.y() - 5, SWATCH, 10)
+        match layer:
+            case Points():
+                mark_for(layer, theme, 100).draw(painter, [centre])
+            case Band():
+                painter.fillRect(patch, band_fill(theme, layer.color, layer.faint))
+            case Bars():
+                painter.fillRect(patch, theme.color(layer.color, 0.88))
+            case Surface():
+                pass
+            case _:
+                fixed = "dashed" if isinstance(layer, Rule) else "solid"
+                style = layer.style if isinstance(layer, Line) else fixed
+                painter.setPen(pen_for(theme, layer.color, style))
+                painter.drawLine(QLineF(centre - half, centre + half))
+
+
+def _named_layers(layers: Sequence[Layer]) -> list[tuple[Layer, Sequence[str]]]:
+    """Each labelled look once, with the bands after the curves that they belong to."""
+    named: dict[object, tuple[Layer, Sequence[str]]] = {}
+    for layer in sorted(layers, key=lambda layer: isinstance(layer, Band)):
+        if not isinstance(layer, Surface):
+            labels = layer.labels if isinstance(layer, MovingLine) else [layer.label]
+            if any(labels):
+                named.setdefault((labels[0], layer.color), (layer, labels))
+    return list(named.values())

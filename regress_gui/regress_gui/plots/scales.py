@@ -1,0 +1,79 @@
+"""From a plot's values to pixels.
+
+Layers are drawn in pixels, mapped here in float64. Under a Qt transform, a span of seconds on a
+date axis loses its digits, and strokes come out distorted in SVG.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QPointF, QRectF
+
+from regress_core.base import Array
+from regress_core.plugin.views import Axis
+from regress_gui.plots.theme import Theme
+
+Span: TypeAlias = tuple[float, float]
+"""A stretch of an axis, low to high. On a log axis these are powers of ten."""
+
+
+def straighten(axis: Axis, values: ArrayLike) -> Array:
+    """`values` in the units of a `Span`; NaN where a log axis has no place for them."""
+    numbers = np.asarray(values, dtype=np.float64)
+    return np.log10(np.where(numbers > 0, numbers, np.nan)) if axis.scale == "log" else numbers
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`span` runs from the pixel `start` to the pixel `end`."""
+
+    axis: Axis
+    span: Span
+    start: float
+    end: float
+
+    @property
+    def length(self) -> float:
+        return abs(self.end - self.start)
+
+    def to_pixels(self, values: ArrayLike) -> Array:
+        return self.place(straighten(self.axis, values))
+
+    def place(self, straight: ArrayLike) -> Array:
+        """The pixels of values that are in the units of `span`."""
+        low, high = self.span
+        with np.errstate(over="ignore", invalid="ignore"):
+            pixels: Array = np.subtract(straight, low)
+            pixels *= (self.end - self.start) / (high - low)
+            pixels += self.start
+        return pixels
+
+    def to_value(self, pixel: float) -> float:
+        low, high = self.span
+        straight = low + (pixel - self.start) / (self.end - self.start) * (high - low)
+        return float(10 ** min(straight, 308.0) if self.axis.scale == "log" else straight)
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """All that a layer needs to draw itself. `heat` is the span of the colour scale."""
+
+    x: Scale
+    y: Scale
+    theme: Theme
+    heat: Span | None = None
+
+    @property
+    def area(self) -> QRectF:
+        return QRectF(self.x.start, min(self.y.start, self.y.end), self.x.length, self.y.length)
+
+    def locate(self, x: float, y: float) -> QPointF:
+        return QPointF(float(self.x.to_pixels(x)), float(self.y.to_pixels(y)))
+
+
+def shares_of(span: Span, values: ArrayLike) -> Array:
+    """How far along `span` each value lies, from 0 to 1."""
+    shares: Array = (np.asarray(values) - span[0]) / (span[1] - span[0])
+    return shares

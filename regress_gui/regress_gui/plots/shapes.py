@@ -1,0 +1,168 @@
+"""Lines, bands, bars and rules."""
+
+import math
+from typing import TypeVar
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
+
+from regress_core.base import Array
+from regress_core.plugin.views import NEUTRAL, Axis, Band, Bars, Line, MovingLine, Rule, Trail
+from regress_gui.plots.extents import span_of, union
+from regress_gui.plots.item import REACH_PIXELS, LayerItem, Reading, describe_place
+from regress_gui.plots.marks import Mark, band_fill, pen_for
+from regress_gui.plots.scales import Span, Viewport
+from regress_gui.plots.ticks import describe_value
+
+C = TypeVar("C", Line, Trail, MovingLine)
+
+FAR_PIXELS = 1e5  # Qt's rasteriser drops or garbles shapes that reach much further
+JAGGED_PIXELS = 5_000
+BAR_HALF_HEIGHT = 0.36
+
+
+class CurveItem(LayerItem[C]):
+    def measure(self, x: Axis, y: Axis) -> tuple[Span | None, Span | None]:
+        return span_of(x, self.layer.x), span_of(y, self.curve()[1])
+
+    def curve(self) -> tuple[Array, Array]:
+        return np.asarray(self.layer.x), np.asarray(self.layer.y)
+
+    def name(self) -> str:
+        return getattr(self.layer, "label", "")
+
+    def draw(self, painter: QPainter, viewport: Viewport) -> None:
+        pen = pen_for(viewport.theme, self.layer.color, getattr(self.layer, "style", "solid"))
+        stroke(painter, viewport, *self.curve(), pen)
+
+    def read(self, place: QPointF, viewport: Viewport) -> Reading | None:
+        """The curve's value where it crosses the pointer's x."""
+        x, y = self.curve()
+        across, down = viewport.x.to_pixels(x) - place.x(), viewport.y.to_pixels(y)
+        with np.errstate(all="ignore"):
+            crossing = np.flatnonzero(across[:-1] * across[1:] <= 0)
+            run, rise = np.diff(across)[crossing], np.diff(down)[crossing]
+            heights = down[crossing] - across[crossing] / run * rise
+            distances = np.abs(heights - place.y()) * np.abs(run) / np.hypot(run, rise)
+        if not (distances <= REACH_PIXELS).any():
+            return None
+        best = np.nanargmin(distances)
+        values = viewport.x.to_value(place.x()), viewport.y.to_value(heights[best])
+        lines = [self.name(), *describe_place(viewport, *values)]
+        return Reading(distances[best], QPointF(place.x(), heights[best]), lines)
+
+
+class MovingLineItem(CurveItem[MovingLine]):
+    def curve(self) -> tuple[Array, Array]:
+        return self.layer.x, self.layer.y[min(self.step, len(self.layer.y) - 1)]
+
+    def name(self) -> str:
+        labels = self.layer.labels
+        return labels[min(self.step, len(labels) - 1)] if labels else ""
+
+
+class TrailItem(CurveItem[Trail]):
+    """The way still to come is faint."""
+
+    def draw(self, painter: QPainter, viewport: Viewport) -> None:
+        theme, (x, y) = viewport.theme, self.curve()
+        reached = len(x) if self.step < 0 else min(self.step + 1, len(x))
+        if not reached:
+            return
+        ahead = QPen(theme.color(self.layer.color, 0.3), 1)
+        stroke(painter, viewport, x[reached - 1 :], y[reached - 1 :], ahead)
+        stroke(painter, viewport, x[:reached], y[:reached], pen_for(theme, self.layer.color))
+        head = viewport.locate(x[reached - 1], y[reached - 1])
+        if math.isfinite(head.x() + head.y()) and viewport.area.contains(head):
+            Mark(4.5, theme.color(self.layer.color), theme.background, 1.5).draw(painter, [head])
+
+
+class BandItem(LayerItem[Band]):
+    def measure(self, x: Axis, y: Axis) -> tuple[Span | None, Span | None]:
+        band = self.layer
+        return span_of(x, band.x), union([span_of(y, band.lower), span_of(y, band.upper)])
+
+    def draw(self, painter: QPainter, viewport: Viewport) -> None:
+        band = self.layer
+        lower = band.lower
+        if viewport.y.axis.scale == "log":  # a bound of zero or less runs off the bottom
+            lower = np.maximum(lower, np.finfo(float).tiny)
+        x, lower = _near_pixels(viewport, band.x, lower)
+        _, upper = _near_pixels(viewport, band.x, band.upper)
+        known = np.flatnonzero(np.isfinite(x + lower + upper))
+        for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
+            outline = pg.arrayToQPath(
+                np.append(x[run], x[run[::-1]]), np.append(lower[run], upper[run[::-1]])
+            )
+            painter.fillPath(outline, band_fill(viewport.theme, band.color, band.faint))
+
+
+class BarsItem(LayerItem[Bars]):
+    def measure(self, x: Axis, y: Axis) -> tuple[Span | None, Span | None]:
+        at = np.asarray(self.layer.at)
+        return span_of(x, np.append(self.layer.values, 0)), span_of(y, [at - 0.5, at + 0.5])
+
+    def draw(self, painter: QPainter, viewport: Viewport) -> None:
+        at = np.asarray(self.layer.at)
+        ends, tops = _near_pixels(viewport, self.layer.values, at + BAR_HALF_HEIGHT)
+        zeros, bottoms = _near_pixels(viewport, np.zeros(len(at)), at - BAR_HALF_HEIGHT)
+        zeros = np.nan_to_num(zeros, nan=viewport.x.start)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(viewport.theme.color(self.layer.color, 0.88))
+        for i in np.flatnonzero(np.isfinite(ends + tops)):
+            bar = QRectF(QPointF(zeros[i], tops[i]), QPointF(ends[i], bottoms[i]))
+            painter.drawRect(bar.normalized())
+
+    def read(self, place: QPointF, viewport: Viewport) -> Reading | None:
+        bars = self.layer
+        gaps = np.abs(np.asarray(bars.at) - viewport.y.to_value(place.y()))
+        if not (gaps <= 0.5).any():
+            return None
+        i = int(np.nanargmin(gaps))
+        name = describe_value(viewport.y.axis, float(bars.at[i]))
+        lines = [name, bars.label, describe_place(viewport, bars.values[i], bars.at[i])[0]]
+        return Reading(REACH_PIXELS + gaps[i], viewport.locate(bars.values[i], bars.at[i]), lines)
+
+
+class RuleItem(LayerItem[Rule]):
+    def measure(self, x: Axis, y: Axis) -> tuple[Span | None, Span | None]:
+        rule = self.layer
+        return (
+            (span_of(x, rule.value), None) if rule.axis == "x" else (None, span_of(y, rule.value))
+        )
+
+    def draw(self, painter: QPainter, viewport: Viewport) -> None:
+        rule, area = self.layer, viewport.area
+        at = float((viewport.x if rule.axis == "x" else viewport.y).to_pixels(rule.value))
+        if not abs(at) < FAR_PIXELS:
+            return
+        plain = rule.color == NEUTRAL and not rule.label
+        theme = viewport.theme
+        painter.setPen(QPen(theme.ink(0.6), 1) if plain else pen_for(theme, rule.color, "dashed"))
+        at = math.floor(at) + 0.5
+        if rule.axis == "x":
+            painter.drawLine(QLineF(at, area.top(), at, area.bottom()))
+        else:
+            painter.drawLine(QLineF(area.left(), at, area.right(), at))
+
+
+def stroke(painter: QPainter, viewport: Viewport, x: Array, y: Array, pen: QPen) -> None:
+    """Draw a line through these values, in a time that its length and shape hardly change."""
+    across, down = _near_pixels(viewport, x, y)
+    if len(across) > JAGGED_PIXELS:
+        moved = (np.diff(np.round(across)) != 0) | (np.diff(np.round(down)) != 0)
+        keep = np.append(True, moved)
+        across, down = across[keep], down[keep]
+    area = viewport.area
+    seen = across.clip(area.left(), area.right()), down.clip(area.top(), area.bottom())
+    length = np.nansum(np.hypot(np.diff(seen[0]), np.diff(seen[1])))
+    if length > JAGGED_PIXELS and not viewport.theme.paper:
+        pen = QPen(pen.color(), 0)  # wider, a jagged line takes a hundred times as long
+    painter.strokePath(pg.arrayToQPath(across, down, connect="finite"), pen)
+
+
+def _near_pixels(viewport: Viewport, x: Array, y: Array) -> tuple[Array, Array]:
+    across, down = viewport.x.to_pixels(x), viewport.y.to_pixels(y)
+    return across.clip(-FAR_PIXELS, FAR_PIXELS), down.clip(-FAR_PIXELS, FAR_PIXELS)

@@ -1,0 +1,64 @@
+"""Long passes over rows, run a slice at a time so that the window keeps answering.
+
+Not a thread: Python's collector may run in any thread, and freeing a Qt object there crashes.
+"""
+
+import time
+from collections.abc import Callable, Generator, Iterator
+from typing import Any, TypeAlias, TypeVar
+
+from PySide6.QtCore import QObject, QTimer
+
+T = TypeVar("T")
+Steps: TypeAlias = Generator[None, None, T]
+"""Work that yields whenever it may be paused, and returns its result."""
+
+CHUNK_ROWS = 32_768  # small enough for the processor's cache
+SLICE_SECONDS = 0.012
+
+
+def chunks(size: int) -> Iterator[slice]:
+    return (slice(start, min(start + CHUNK_ROWS, size)) for start in range(0, size, CHUNK_ROWS))
+
+
+class SlicedJob(QObject):
+    """One piece of work at a time: the newest replaces the one under way."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._work: tuple[Steps[Any], Callable[[Any], None]] | None = None
+        self._timer = QTimer(self, interval=0)
+        self._timer.timeout.connect(self._advance)
+
+    @property
+    def busy(self) -> bool:
+        return self._work is not None
+
+    def start(self, steps: Steps[T], on_done: Callable[[T], None]) -> None:
+        """The first slice runs at once, so short work is done on return."""
+        self._work = (steps, on_done)
+        self._timer.start()
+        self._advance()
+
+    def cancel(self) -> None:
+        self._work = None
+        self._timer.stop()
+
+    def finish(self) -> None:
+        while self._work:
+            self._advance()
+
+    def _advance(self) -> None:
+        if self._work is None:
+            return
+        steps, on_done = self._work
+        deadline = time.perf_counter() + SLICE_SECONDS
+        try:
+            while time.perf_counter() < deadline:
+                next(steps)
+        except StopIteration as end:
+            self.cancel()
+            on_done(end.value)
+        except Exception:
+            self.cancel()
+            raise

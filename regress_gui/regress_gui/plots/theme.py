@@ -1,0 +1,83 @@
+"""The colours and type of plots, on screen and on paper."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPalette
+from PySide6.QtWidgets import QWidget
+
+from regress_core.base import Array
+from regress_core.plugin.views import NEUTRAL
+
+# After Okabe and Ito's palette for colour-blind readers, lightened for a dark ground.
+ON_LIGHT = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5d3a9b", "#8c8c1f")
+ON_DARK = ("#56b4e9", "#ff8a3d", "#2fc79a", "#e495c1", "#f0c850", "#4a7fe0", "#b49af0", "#b5b561")
+SELECTED = QColor("#ffc400")
+PAPER_FONT_PIXELS = 12  # 9 points
+
+
+@dataclass(frozen=True)
+class Theme:
+    """On `paper`, marks are shapes rather than cached pictures, and nothing is left to scroll."""
+
+    background: QColor
+    text: QColor
+    font: QFont
+    paper: bool = False
+
+    @classmethod
+    def of(cls, widget: QWidget) -> "Theme":
+        palette, active = widget.palette(), QPalette.ColorGroup.Active
+        font = widget.font()
+        font.setPixelSize(max(11, round(widget.fontInfo().pixelSize() * 0.92)))
+        base, text = QPalette.ColorRole.Base, QPalette.ColorRole.Text
+        return cls(palette.color(active, base), palette.color(active, text), font)
+
+    @classmethod
+    def for_paper(cls) -> "Theme":
+        font = QGuiApplication.font()
+        font.setPixelSize(PAPER_FONT_PIXELS)
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        return cls(QColor("white"), QColor("black"), font, paper=True)
+
+    @property
+    def metrics(self) -> QFontMetricsF:
+        return QFontMetricsF(self.font)
+
+    @property
+    def title_font(self) -> QFont:
+        font = QFont(self.font)
+        font.setWeight(QFont.Weight.DemiBold)
+        return font
+
+    def ink(self, strength: float) -> QColor:
+        """A grey between the background, at 0, and the text, at 1."""
+        ground, text = (np.array(color.getRgbF()) for color in (self.background, self.text))
+        return QColor.fromRgbF(*(ground + strength * (text - ground)))
+
+    def color(self, position: int, opacity: float = 1.0) -> QColor:
+        colors = ON_DARK if self.background.lightnessF() < 0.5 else ON_LIGHT
+        color = self.ink(0.55) if position == NEUTRAL else QColor(colors[position % len(colors)])
+        return translucent(color, opacity)
+
+
+def translucent(color: QColor, opacity: float) -> QColor:
+    thinned = QColor(color)
+    thinned.setAlphaF(opacity)
+    return thinned
+
+
+def heat_colors(shares: Array) -> Array:
+    """RGBA bytes on the viridis scale, from 0 to 1. NaN is transparent."""
+    steps = (np.nan_to_num(shares).clip(0, 1) * 255).astype(np.intp)
+    colors: Array = _viridis()[steps]
+    colors[np.isnan(shares), 3] = 0
+    return colors
+
+
+@cache
+def _viridis() -> Array:
+    table: Array = pg.colormap.get("viridis").getLookupTable(nPts=256, alpha=True)
+    return table

@@ -1,0 +1,114 @@
+"""A `View`: its plots in a grid, its caption, and the controls of its replay."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
+
+from regress_core.base import Array
+from regress_core.plugin.views import View
+from regress_gui.plots.canvas import PlotCanvas
+from regress_gui.plots.replay import ReplayBar
+
+
+class ViewWidget(QWidget):
+    """Its signals and its selection are those of its canvases."""
+
+    rows_picked = Signal(object, bool)
+    x_clicked = Signal(float)
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.view: View | None = None
+        self._canvases: list[PlotCanvas] = []
+        self._selection: Array = np.empty(0, dtype=np.intp)
+        self._dimmed = self._lasso = False
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+
+        self.replay = ReplayBar()
+        self.replay.step_changed.connect(self._show_step)
+        self.caption = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.caption.setContentsMargins(12, 4, 12, 8)
+        self._grid = QGridLayout()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addLayout(self._grid, stretch=1)
+        layout.addWidget(self.replay)
+        layout.addWidget(self.caption)
+        self.show_view(None)
+
+    def canvases(self) -> list[PlotCanvas]:
+        return list(self._canvases)
+
+    def show_view(self, view: View | None) -> None:
+        """Canvases are used again, so a plot whose axes stay the same keeps its zoom."""
+        self.view = view
+        view = view or View("", ())
+        if len(view.plots) != len(self._canvases):
+            self._lay_out(len(view.plots))
+        self.replay.set_steps(view.steps)
+        for canvas, plot in zip(self._canvases, view.plots, strict=True):
+            canvas.show_plot(plot)
+        self._show_step(self.replay.step)
+        self.caption.setText(view.caption)
+        self.caption.setVisible(bool(view.caption))
+        self.setAccessibleName(view.title)
+
+    def set_selection(self, rows: Array) -> None:
+        self._selection = rows
+        for canvas in self._canvases:
+            canvas.set_selection(rows)
+
+    def set_dimmed(self, dimmed: bool) -> None:
+        self._dimmed = dimmed
+        self.caption.setEnabled(not dimmed)
+        for canvas in self._canvases:
+            canvas.set_dimmed(dimmed)
+
+    def set_lasso(self, on: bool) -> None:
+        self._lasso = on
+        for canvas in self._canvases:
+            canvas.set_lasso(on)
+
+    def reset_zoom(self) -> None:
+        for canvas in self._canvases:
+            canvas.reset_zoom()
+
+    def _show_step(self, step: int) -> None:
+        for canvas in self._canvases:
+            canvas.chart.set_step(step)
+
+    def _lay_out(self, count: int) -> None:
+        for canvas in self._canvases:
+            self._grid.removeWidget(canvas)
+        for canvas in self._canvases[count:]:
+            canvas.show_plot(None)
+            canvas.hide()
+            canvas.deleteLater()
+        del self._canvases[count:]
+        while len(self._canvases) < count:
+            self._canvases.append(self._new_canvas())
+        for canvas, (row, column, columns) in zip(self._canvases, grid_cells(count), strict=True):
+            self._grid.addWidget(canvas, row, column, 1, columns)
+
+    def _new_canvas(self) -> PlotCanvas:
+        canvas = PlotCanvas(self)
+        canvas.set_selection(self._selection)
+        canvas.set_dimmed(self._dimmed)
+        canvas.set_lasso(self._lasso)
+        canvas.rows_picked.connect(self.rows_picked)
+        canvas.x_clicked.connect(self.x_clicked)
+        return canvas
+
+
+def grid_cells(count: int) -> list[tuple[int, int, int]]:
+    """The row, column and width in columns of each plot. The first takes any spare room."""
+    columns = math.ceil(math.sqrt(count)) or 1
+    spare = -count % columns
+    others = [(*divmod(place + spare, columns), 1) for place in range(1, count)]
+    return [(0, 0, 1 + spare), *others][:count]
