@@ -41,7 +41,11 @@ Candidate: TypeAlias = str | tuple[str, Mapping[str, Any]]
 
 def read(data: Source, *, task: Task | None = None, **read_options: Any) -> Table:
     """Read a table once, to fit it many times. `read_options` are the fields of `ReadOptions`."""
-    return open_table(data, read_options, task or Task()).table
+    opened = open_table(data, read_options, task or Task())
+    if opened.frame is None:
+        return opened.table
+    columns = tuple(replace(column, values=column.values.copy()) for column in opened.table.columns)
+    return replace(opened.table, columns=columns)
 
 
 def fit(
@@ -141,7 +145,7 @@ def compare(
     validation = parse_validation(cv, has_test=test is not None)
     if validation is None:
         raise InputError("Methods cannot be compared without validation.")
-    table = read(data, task=task.part(0, 0.05), **read_options)
+    table = open_table(data, read_options, task.part(0, 0.05)).table
     test_table = None if test is None else read(test, task=task.part(0.05, 0.05), **read_options)
     roles, notes = _choose_roles(table, target, features, weights, weight_rule, transforms, exclude)
     warnings = _prepare(table, roles, notes).warnings
@@ -217,16 +221,17 @@ def _choose_roles(
 
 
 def _positions(exclude: Iterable[int], table: Table) -> list[int]:
+    rows, n_rows = set(), table.n_rows
     try:
-        items = list(exclude)
-        if items and isinstance(items[0], bool | np.bool_):
-            if len(items) != table.n_rows:
-                raise InputError(f"“exclude” masks {len(items):,} rows of {table.n_rows:,}.")
-            return np.flatnonzero(items).tolist()
-        rows = sorted(set(map(operator.index, items)))
+        if hasattr(exclude, "__len__") and (mask := np.asarray(exclude)).dtype == bool:
+            if mask.shape != (n_rows,):
+                raise InputError(f"“exclude” masks {mask.size:,} rows, but there are {n_rows:,}.")
+            return np.flatnonzero(mask).tolist()
+        for row in map(operator.index, exclude):
+            if not 0 <= row < n_rows:
+                side = "before the first" if row < 0 else "after the last"
+                raise InputError(f"Cannot exclude a row {side}: {table.name} has {n_rows:,} rows.")
+            rows.add(row)
     except TypeError:
         raise InputError("“exclude” takes a list of row positions, or a mask.") from None
-    for row in rows[:1] + rows[-1:]:
-        if not 0 <= row < table.n_rows:
-            raise InputError(f"Cannot exclude row {row}: positions are 0 to {table.n_rows - 1}.")
-    return rows
+    return sorted(rows)

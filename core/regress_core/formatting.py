@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 NOT_APPLICABLE = "–"
+_CONTROLS = dict.fromkeys([*range(10), *range(11, 32), *range(127, 160)], " ")
 
 
 def format_number(value: float | None, digits: int = 4) -> str:
@@ -37,3 +38,8 @@ def listing(items: Sequence[str], limit: int = 6) -> str:
 def quoted(names: Sequence[str], limit: int = 6) -> str:
     """A listing of column names or labels, each in quotation marks."""
     return listing([f"“{name}”" for name in names], limit)
+
+
+def printable(text: str) -> str:
+    """`text` without the control characters that a terminal would obey; newlines stay."""
+    return text.translate(_CONTROLS)

@@ -14,7 +14,7 @@ from regress_core.evaluation.folds import Validation
 from regress_core.formatting import listing
 from regress_core.plugin.data import Data
 from regress_core.plugin.task import Task
-from regress_core.project import SUFFIX, load_project
+from regress_core.project import SUFFIX
 from regress_core.tables.options import ReadOptions
 from regress_core.tables.table import Table
 
@@ -48,8 +48,9 @@ def open_table(data: Source, read_options: Mapping[str, Any], task: Task) -> Ope
     if isinstance(data, str | os.PathLike):
         path = Path(data)
         if path.suffix.lower() == SUFFIX:
-            project = load_project(path, task)
-            return Opened(project.table, project.source, project.read_options)
+            raise InputError(
+                f"{path.name} is a project, not a table. Open it with “regress show” or rg.load."
+            )
         from regress_core.tables.reader import read_table
 
         return Opened(read_table(path, options, task), path.absolute(), options)

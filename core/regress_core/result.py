@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from regress_core.analysis.fit import Fit
@@ -109,10 +110,10 @@ class FitResult:
         table, method = self._project.table, self.fit.method.describe()
         write_file(path, render_report(self.report, table, method, validated=self.validate()))
 
-    def export_script(self, path: FilePath, task: Task | None = None) -> None:
-        """A Python script that repeats this analysis."""
+    def export_script(self, path: FilePath, task: Task | None = None) -> Path | None:
+        """A script that repeats this analysis. Returns the data file beside it, if it needs one."""
         validation = self._validation or Validation(scheme="none")
-        export_script(replace(self._project, validation=validation), path, task)
+        return export_script(replace(self._project, validation=validation), path, task)
 
     def __repr__(self) -> str:
         return render_fit(self.report, self._project.table, self.validate())

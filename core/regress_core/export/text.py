@@ -15,17 +15,10 @@ from regress_core.export.grids import (
     metric_grid,
     statistic_grid,
 )
-from regress_core.formatting import format_number
+from regress_core.formatting import format_number, printable
 from regress_core.prediction.calibration import Calibration
 from regress_core.prediction.reasons import describe_value
 from regress_core.tables.table import Table
-
-# A terminal would obey these, if they came to it inside a name or a label.
-_CONTROLS = dict.fromkeys([*range(10), *range(11, 32), *range(127, 160)], " ")
-
-
-def printable(text: str) -> str:
-    return text.translate(_CONTROLS)
 
 
 def render_fit(report: Report, table: Table, validated: Validated | None) -> str:

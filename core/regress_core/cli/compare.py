@@ -1,0 +1,73 @@
+"""regress compare"""
+
+import re
+from typing import Annotated, Any
+
+import typer
+
+import regress_core as rg
+from regress_core.cli.console import say, say_json, working
+from regress_core.cli.options import (
+    AsJson,
+    Columns,
+    Reading,
+    Settings,
+    TableFile,
+    Validating,
+    option,
+    parse_settings,
+)
+from regress_core.errors import InputError
+from regress_core.formatting import quoted
+
+
+def run(
+    *,
+    file: TableFile,
+    more_methods: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", hidden=True)
+    ] = None,
+    methods: Annotated[
+        list[str] | None,
+        option("--method", "ID...", "A method, or ID:NAME=VALUE:… with its own parameters."),
+    ] = None,
+    settings: Settings = None,
+    columns: Columns,
+    validating: Validating,
+    as_json: AsJson = False,
+    reading: Reading,
+) -> None:
+    """Rank methods by their error on the same held-out rows.
+
+    Without --method, every method that accepts the data is tried. --set applies to each given
+    method that has the parameter.
+
+    For example: regress compare data.csv --method linear basis:degree=3 ridge
+    """
+    from regress_core.export.text import render_comparison
+
+    arguments = columns.arguments() | validating.arguments() | reading.arguments()
+    with working() as task:
+        candidates = _candidates(
+            [*(methods or ()), *(more_methods or ())], parse_settings(settings)
+        )
+        comparison = rg.compare(file, methods=candidates, task=task, **arguments)
+    if as_json:
+        say_json(comparison.to_dict())
+    else:
+        say(render_comparison(comparison))
+
+
+def _candidates(methods: list[str], shared: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    from regress_core.plugin.registry import default_registry
+
+    candidates, unused = [], set(shared)
+    for text in methods:
+        method_id, *own = re.split(r":(?=\w+=)", text)
+        known = default_registry().method(method_id).params.model_fields
+        applicable = {name: value for name, value in shared.items() if name in known}
+        candidates.append((method_id, applicable | parse_settings(own)))
+        unused.difference_update(applicable)
+    if unused:
+        raise InputError(f"No method given with --method has a parameter {quoted(sorted(unused))}.")
+    return candidates

@@ -1,0 +1,40 @@
+"""regress fit"""
+
+from typing import Annotated
+
+import regress_core as rg
+from regress_core.cli.options import (
+    Columns,
+    Reading,
+    Settings,
+    TableFile,
+    Validating,
+    option,
+    parse_settings,
+)
+from regress_core.cli.outputs import Outputs
+
+
+def run(
+    *,
+    file: TableFile,
+    columns: Columns,
+    method: Annotated[
+        str | None,
+        option("--method", "ID", "See “regress methods”. Default: linear, or multivariate."),
+    ] = None,
+    settings: Settings = None,
+    preset: Annotated[
+        str | None, option("--preset", "NAME", "Start from one of the method's presets.")
+    ] = None,
+    validating: Validating,
+    outputs: Outputs,
+    reading: Reading,
+) -> None:
+    """Fit a table, and print the equation, coefficients and errors.
+
+    For example: regress fit data.csv --method basis --set degree=3 --cv 10
+    """
+    arguments = columns.arguments() | validating.arguments() | reading.arguments()
+    arguments |= {"method": method, "params": parse_settings(settings), "preset": preset}
+    outputs.deliver(lambda task: rg.fit(file, task=task, **arguments), file, validating.test)

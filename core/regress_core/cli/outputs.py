@@ -1,0 +1,92 @@
+"""What `fit` and `show` print and write."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from regress_core.analysis.report import strict_json
+from regress_core.cli.console import complain, say, say_data, say_json, working
+from regress_core.cli.options import AsJson, check_outputs, option
+from regress_core.errors import InputError
+from regress_core.export.equations import EquationStyle, write_equation
+from regress_core.plugin.task import Task
+
+if TYPE_CHECKING:
+    from regress_core.prediction.calibration import Calibration
+    from regress_core.result import FitResult
+
+
+@dataclass(frozen=True)
+class Outputs:
+    save: Annotated[Path | None, option("--save", "OUT.regress", "Save a project.")] = None
+    report: Annotated[Path | None, option("--report", "OUT.html", "Write a report.")] = None
+    coefficients: Annotated[
+        Path | None, option("--coefficients", "OUT.csv", "Write the coefficients.")
+    ] = None
+    residuals: Annotated[
+        Path | None, option("--residuals", "OUT.csv", "Write each row's fitted value and residual.")
+    ] = None
+    script: Annotated[
+        Path | None, option("--script", "OUT.py", "Write a Python script that repeats the fit.")
+    ] = None
+    equation: Annotated[
+        EquationStyle | None,
+        option("--equation", "STYLE", "Print only the equation: text, latex, python or excel."),
+    ] = None
+    calibrate: Annotated[
+        list[float] | None,
+        option("--calibrate", "Y", "Find the x that gives this measured y. Repeatable."),
+    ] = None
+    replicates: Annotated[
+        int, option("--replicates", "N", "How many readings each Y is the mean of. Default: 1.")
+    ] = 1
+    level: Annotated[
+        float, option("--level", "SHARE", "The coverage of x's interval. Default: 0.95.")
+    ] = 0.95
+    as_json: AsJson = False
+
+    def deliver(self, make: Callable[[Task], "FitResult"], *inputs: Path | None) -> None:
+        """Make the fit, write the files that were asked for, and print the result."""
+        from regress_core.export.text import render_calibration
+
+        files = (self.save, self.report, self.coefficients, self.residuals, self.script)
+        check_outputs(files, inputs)
+        if self.equation and self.calibrate and not self.as_json:
+            raise InputError("--equation prints nothing else. With --calibrate, add --json.")
+        with working() as task:
+            result = make(task.part(0, 0.8 if any(files) else 1))
+            document = result.to_dict()
+            found = [result.calibrate(y, self.level, self.replicates) for y in self.calibrate or ()]
+            equation = self.equation and write_equation(result.report, self.equation)
+            self._write(result, task.part(0.8, 1))
+
+        if self.as_json:
+            if equation:
+                document["equation"] = asdict(equation)
+            if found:
+                document["calibration"] = [_describe(calibration) for calibration in found]
+            say_json(document)
+        elif equation:
+            say_data([equation.text.rstrip(), "\n"])
+            for remark in (*equation.notes, *(f"Warning: {line}" for line in result.warnings)):
+                complain(remark)
+        else:
+            target = result.report.coding.target.name
+            say("\n\n".join([repr(result), *(render_calibration(c, target) for c in found)]))
+
+    def _write(self, result: "FitResult", task: Task) -> None:
+        if self.save:
+            result.save(self.save, task.part(0, 0.2))
+        if self.report:
+            result.export_report(self.report)
+        if self.coefficients:
+            result.export_coefficients(self.coefficients)
+        if self.residuals:
+            result.export_residuals(self.residuals, task.part(0.2, 0.8))
+        if self.script and (data := result.export_script(self.script, task.part(0.8, 1))):
+            complain(f"The script reads its data from {data}. Keep the two together.")
+
+
+def _describe(calibration: "Calibration") -> Any:
+    return strict_json({**asdict(calibration), "predictor": calibration.predictor.name})

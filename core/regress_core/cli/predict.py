@@ -1,0 +1,44 @@
+"""regress predict"""
+
+from pathlib import Path
+from typing import Annotated
+
+import regress_core as rg
+from regress_core.cli.console import complain, say_data, say_json, working
+from regress_core.cli.options import AsJson, ProjectFile, Reading, TableFile, check_outputs, option
+
+
+def run(
+    *,
+    project: ProjectFile,
+    file: TableFile,
+    level: Annotated[
+        float, option("--level", "SHARE", "The coverage of the intervals. Default: 0.95.")
+    ] = 0.95,
+    output: Annotated[
+        Path | None, option("--output", "OUT.csv", "Write the CSV to a file, ready for Excel.")
+    ] = None,
+    as_json: AsJson = False,
+    reading: Reading,
+) -> None:
+    """Predict each row of a table with a saved fit, as CSV.
+
+    Columns are matched by name. “lower” and “upper” bound a new observation. A row that cannot be
+    predicted is left blank, with the reason.
+    """
+    from regress_core.export.sheets import csv_chunks, prediction_sheet, write_csv
+
+    check_outputs([output], [project, file])
+    with working() as task:
+        result = rg.load(project, task=task.part(0, 0.2))
+        table = rg.read(file, task=task.part(0.2, 0.4), **reading.arguments())
+        predictions = result.predict_intervals(table, level, task.part(0.4, 0.6))
+        sheet = prediction_sheet(predictions, table)
+        if output:
+            write_csv(sheet, output, task.part(0.6, 1))
+    for note in predictions.notes:
+        complain(note)
+    if as_json:
+        say_json(predictions.to_dict(), indent=None)
+    elif not output:
+        say_data(csv_chunks(sheet, newline="\n"))
