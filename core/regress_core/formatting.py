@@ -24,6 +24,12 @@ def format_p_value(value: float | None) -> str:
     return "<0.0001" if value is not None and value < 1e-4 else format_number(value, 2)
 
 
+def format_r_squared(value: float | None) -> str:
+    """With enough digits to tell 0.99996 from 1."""
+    nines = -math.floor(math.log10(1 - value)) if value is not None and 0 < value < 1 else 0
+    return format_number(value, min(max(nines + 1, 4), 8))
+
+
 def count(number: int, noun: str) -> str:
     """'1 row', '2,000 rows'."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
