@@ -13,6 +13,7 @@ from regress_core.cli.console import complain, tolerate_any_encoding
 from regress_core.cli.groups import with_groups
 from regress_core.errors import RegressError
 from regress_core.plugin.diversion import diverted_output
+from regress_core.plugin.witness import witness
 
 BAD_INPUT, OWN_FAULT = 2, 1
 
@@ -71,6 +72,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> None:
     tolerate_any_encoding()
+    witness.enable()
     status = run()
     # Exit handlers run last in, first out, so whatever a plugin's handler prints is diverted too.
     atexit.register(diverted_output.__enter__)

@@ -12,7 +12,6 @@ from regress_core.analysis.fit import Fit
 from regress_core.base import Array
 from regress_core.figures.choices import choose_view
 from regress_core.figures.probes import Probe, fill_gaps, sweep_of
-from regress_core.plugin.guard import guarded
 from regress_core.plugin.views import NEUTRAL, Band, Layer, Line, Points, Surface
 
 SURFACE_POINTS = 48
@@ -66,10 +65,8 @@ def _one_curve(fit: Fit, dataset: Dataset, along: Coder, pinned: Pinned) -> Mode
         for name, other in pinned
         if probe.suits(other)
     ]
-    with guarded(fit.method), np.errstate(all="ignore"):
-        for name, guide in fit.model.predict_guides(x).items():
-            heights = fill_gaps(fit.dataset.coding.target.decode(np.asarray(guide)), known)
-            lines.append(Line(places, heights, name, next(colors), "dashed"))
+    for name, guide in fit.guides_coded(x).items():
+        lines.append(Line(places, fill_gaps(guide, known), name, next(colors), "dashed"))
     return ModelLayers(bands, [*lines, Line(places, fill_gaps(predicted, known), fit.name)])
 
 

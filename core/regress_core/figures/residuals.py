@@ -17,7 +17,6 @@ from regress_core.figures.backdrop import (
 )
 from regress_core.figures.choices import choose_view
 from regress_core.figures.probes import fill_gaps
-from regress_core.plugin.guard import guarded
 from regress_core.plugin.views import Axis, Layer, Plot, Points, Rule
 
 FLAG_COLORS = (3, 2, 4)
@@ -47,12 +46,10 @@ def build_row_layers(fit: Fit, key: str | None = None) -> RowLayers:
         *split_by_level(dataset, view, Points(x, residuals, rows=dataset.rows)),
         Rule("y", 0.0),
     ]
-    with guarded(fit.method):
-        flags = fit.model.flag_rows(dataset.data)
-        for (label, mask), color in zip(flags.items(), cycle(FLAG_COLORS)):
-            if len(rows := dataset.rows[mask]):
-                layers.append(Points(x[mask], y[mask], label, color, "ring", rows))
-                strip.append(Points(x[mask], residuals[mask], "", color, "ring", rows))
+    for (label, mask), color in zip(fit.flag_rows().items(), cycle(FLAG_COLORS)):
+        if len(rows := dataset.rows[mask]):
+            layers.append(Points(x[mask], y[mask], label, color, "ring", rows))
+            strip.append(Points(x[mask], residuals[mask], "", color, "ring", rows))
     return RowLayers(layers, Plot(x_axis_of(dataset, view), Axis("Residual"), strip))
 
 
