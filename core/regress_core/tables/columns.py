@@ -90,6 +90,8 @@ class Judge:
         warnings = self._strays(name, cells, strays, readings.kind)
         if readings.kind == "date":
             warnings += self._midnight(name, values)
+        elif ways == [","] and "," not in (*shown, self.options.decimal):
+            warnings += self._assumed_comma(name, readings)
         column = Column(name, readings.kind, values, unit=readings.unit, warnings=warnings)
 
         for other in ways[1:]:
@@ -112,12 +114,12 @@ class Judge:
             return [own]
         if len(marks := shown & {".", ","}) == 1:
             return list(marks)
-        written = "," if "," in numbers.example(numbers.differing(".", ",")) else "."
-        usual = "," if self.separator == ";" else "."
-        in_doubt = marks or (self.separator != "," and texts_as.has_hundreds(numbers))
-        if written == usual and not in_doubt:
-            return [usual]
-        return [usual, "," if usual == "." else "."]
+        if not (either := numbers.differing(".", ",")).any():
+            return ["."]
+        usual, other = (",", ".") if self.separator == ";" else (".", ",")
+        may_be_thousands = self.separator != "," and texts_as.has_hundreds(numbers)
+        in_doubt = marks or may_be_thousands or numbers.only(other, usual).any()
+        return [usual] if usual in numbers.example(either) and not in_doubt else [usual, other]
 
     def _orders(self, dates: Readings, shown: set[str]) -> list[str]:
         """The date orders that remain possible, the likeliest first."""
@@ -164,6 +166,14 @@ class Judge:
             else f"are not {kind}s, so those rows are"
         )
         return (f"In column “{name}”, {listing(places)} {verdict} left out.",)
+
+    def _assumed_comma(self, name: str, numbers: Readings) -> tuple[str, ...]:
+        example = numbers.example(numbers.differing(".", ",")).strip()
+        return (
+            f"In “{name}”, the comma of “{example}” is read as a decimal mark, because semicolons "
+            "separate the cells. If it separates thousands, choose the decimal mark under "
+            "“Change…”, or with --decimal point.",
+        )
 
     def _midnight(self, name: str, values: Array) -> tuple[str, ...]:
         """Times without a date that rise, drop once by most of a day and rise again."""

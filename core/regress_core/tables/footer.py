@@ -12,8 +12,8 @@ from regress_core.tables.rows import Row
 _ROWS_SEARCHED = 60
 _CELLS_SEARCHED = 100
 _SUMMARY = re.compile(
-    r"""((grand|sub|overall)[ -]?)?(totals?|totale|totaal|sum|summe|summa|suma|somme|gesamt|insgesamt
-    |mean|average|avg|median|mittelwert|moyenne|std|stdev|std\.?\ ?dev|standard\ deviation
+    r"""((grand|sub|overall)[ -]?)?(totals?|totale|totaal|sum|summe|summa|suma|somme|gesamt
+    |insgesamt|mean|average|avg|median|mittelwert|moyenne|std|stdev|std\.?\ ?dev|standard\ deviation
     |合计|总计|合計|平均值?|итого|всего)(\ \(.*\))?\ ?[:.]?""",
     re.IGNORECASE | re.VERBOSE,
 )

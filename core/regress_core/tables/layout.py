@@ -89,8 +89,9 @@ def _guess_header(rows: Sequence[Row], separator: str | None) -> Row | None:
         return next(row for row in rows if 2 * len(row.filled) > widest)
     typical = rows[start]
     valued, filled = typical.values, typical.filled
-    if _counts_columns(typical, rows[start + 1 :]):
-        return typical
+    for position in range(max(0, start - 1), start + 1):
+        if _counts_columns(rows[position], rows[position + 1 :]):
+            return rows[position]
 
     def names_columns(row: Row) -> bool:
         if separator in (SPACES, WIDE_GAPS):
@@ -101,9 +102,17 @@ def _guess_header(rows: Sequence[Row], separator: str | None) -> Row | None:
         covers = 2 * len(row.filled & filled) >= len(filled)
         return fits and covers and not is_title and bool(row.words & valued)
 
+    # Any prose splits at spaces, so a header is not sought above a line of prose with figures.
+    foreign = [
+        position + 1
+        for position, row in enumerate(rows[:start])
+        if row.values and row.words & valued and len(row.cells) != len(typical.cells)
+        if separator in (SPACES, WIDE_GAPS) and not row.is_comment
+    ]
+    nearby = rows[max(foreign, default=0) : start]
+    above = [_uncommented(row, separator) for row in nearby if not row.is_comment]
+    comments = [_uncommented(row, separator) for row in nearby if row.is_comment]
     # A row that is partly numbers is data with a stray word, if there is a better header.
-    above = [_uncommented(row, separator) for row in rows[:start] if not row.is_comment]
-    comments = [_uncommented(row, separator) for row in rows[:start] if row.is_comment]
     wordy = [row for row in above if len(row.words & valued) > len(row.values & valued)]
     exact = [row for row in comments if row.extent == typical.extent]
     for group in (wordy, exact, above):
@@ -231,7 +240,9 @@ def _widened(name: str, header: Row, body: Sequence[Row], separator: str | None)
 
 
 def _uncommented(row: Row, separator: str | None) -> Row:
-    """A header that is written as a comment, "# x y", without the mark."""
+    """A header that is written as "# x y" or "Data: x y", without what leads it."""
+    if separator in (SPACES, WIDE_GAPS) and row.cells[0].endswith(":") and len(row.cells) > 1:
+        return replace(row, cells=row.cells[1:])
     if not row.is_comment:
         return row
     first = _COMMENT_MARK.sub("", row.cells[0])

@@ -44,14 +44,27 @@ def head_rows(lines: Sequence[str], separator: str) -> list[Row]:
     return [row for row in rows if row.filled]
 
 
+def _fit_as_one_column(rows: Sequence[Row]) -> float:
+    """High enough to beat commas only if every 1,5 is a number, under a single name."""
+    start = next((position for position, row in enumerate(rows) if row.values), None)
+    if start is None:
+        return 0
+    has_name = start > 0 and not re.search(r"[,;\t|]|^[-+]?\d", rows[start - 1].cell(0))
+    others = [*rows[: start - has_name], *rows[start:]]
+    figures = [row for row in others if re.search(r"\d", row.cells[0]) and not row.is_comment]
+    share = sum(bool(row.values) for row in figures) / max(1, len(figures))
+    return share + 0.3 * (has_name and share > 0.5)
+
+
 def _fit(lines: Sequence[str], separator: str) -> float:
     """High if rows of one width hold whole values, under a header of that width."""
     rows = head_rows(lines, separator)
-    narrowest = 1 if separator == NO_SEPARATOR else 2
+    if separator == NO_SEPARATOR:
+        return _fit_as_one_column(rows)
     widths: Counter[int] = Counter()
     for row in rows:
         widths[len(row.cells)] += 1 + 4 * len(row.values)
-    width = next((width for width, _ in widths.most_common() if width >= narrowest), None)
+    width = next((width for width, _ in widths.most_common() if width > 1), None)
     if width is None:
         return -1
     regular = [row for row in rows if len(row.cells) == width]
@@ -61,9 +74,8 @@ def _fit(lines: Sequence[str], separator: str) -> float:
     share = sum(len(row.values) for row in body) / max(1, sum(len(row.filled) for row in body))
     above = [row for row in rows if row.line < body[0].line][-2:] or body[:1]
     has_header = any(row.words and len(row.cells) == width for row in above)
-    if separator == NO_SEPARATOR:
-        valued = sum(bool(row.values) for row in below) / max(1, len(below))
-        return share * valued + 0.3 * (has_header and valued > 0.5)
+    if separator.isspace() and separator != "\t" and not share:
+        return -1  # words alone are as likely to be one column
     if len(body) == 1 and len(rows) > 2 and body[0] is not rows[-1]:
         return -1  # one title or note, in a file that something else separates
     return regularity * (share + 0.5 * has_header) - 0.5 * (regularity < 0.5)

@@ -21,7 +21,7 @@ from regress_core.plugin.task import Task
 from regress_core.tables.cells import cells_of, plain_cell
 from regress_core.tables.grid import Grid, table_from_grid
 from regress_core.tables.layout import find_layout
-from regress_core.tables.limits import MAX_COLUMNS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_limit
+from regress_core.tables.limits import MAX_COLUMNS, MAX_WORKBOOK_BYTES, check_limit
 from regress_core.tables.names import find_name
 from regress_core.tables.numbers import number_label
 from regress_core.tables.options import ReadOptions
@@ -50,13 +50,13 @@ def read_workbook(
     except PasswordError:
         raise InputError(f"{path.name} is protected by a password. Save a copy without.") from None
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"{path.name} is not a workbook, or is damaged or cut short ({error})."
-        ) from None
+        problem = "is not a workbook, or is damaged or cut short"
+        if "limit exceeded" in str(error):
+            problem = "has a sheet that spans too many cells, perhaps out to a stray one"
+        raise InputError(f"{path.name} {problem}: {error}.") from None
 
     place = f"Sheet “{sheet.name}” of {path.name}"
     check_limit(sheet.width, MAX_COLUMNS, place, "columns")
-    check_limit(sheet.width * sheet.height, MAX_SHEET_CELLS, place, "cells")
     head = _head(sheet, (options.header_row or 0) + _HEAD_ROWS)
     layout = find_layout(place, head, options.header_row, None)
     lines, rows = [], []

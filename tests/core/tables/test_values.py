@@ -1,0 +1,212 @@
+"""Numbers, dates and labels, and the cases that must not be guessed."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+
+from regress_core.analysis.dataset import prepare
+from regress_core.analysis.setup import Roles
+from regress_core.errors import InputError
+from regress_core.tables import delimited
+
+
+@pytest.fixture
+def column(read):
+    """Read these cells as the column "v" of a file."""
+
+    def column(*cells, separator="\t", **options):
+        rows = [f'{number}{separator}"{cell}"' for number, cell in enumerate(cells)]
+        return read("\n".join([f"n{separator}v", *rows, ""]), **options).column("v")
+
+    return column
+
+
+def seconds(*parts):
+    return datetime(*parts, tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "unit"),
+    [
+        (["1,234.5", "12", "1,234"], [1234.5, 12, 1234], ""),
+        (["1.234,5", "12", "1.234"], [1234.5, 12, 1234], ""),
+        (["1,234,567", "1,234"], [1234567, 1234], ""),
+        (["1\u202f234,5", "1\xa0000", "2 000"], [1234.5, 1000, 2000], ""),
+        (["1'234.5", "12,34,567"], [1234.5, 1234567], ""),
+        (["0,118", "1,234"], [0.118, 1.234], ""),
+        (["950", "1,200", "1,234"], [950, 1200, 1234], ""),
+        (["−1.5", "(2.5)", "3.5-", "+4", "１２.５"], [-1.5, -2.5, -3.5, 4, 12.5], ""),
+        (["1,5E-3", "2,5e+2"], [0.0015, 250], ""),
+        (["1.5D+02", ".5", "5."], [150, 0.5, 5], ""),
+        (["12.5%", "7 %", "0"], [12.5, 7, 0], "%"),
+        (["$1,234", "-$5", "($7)", "$-2", "8"], [1234, -5, -7, -2, 8], "$"),
+        (["1.234,50 €", "5 €"], [1234.5, 5], "€"),
+        (["12.5 kg", "3kg"], [12.5, 3], "kg"),
+        (["123456789012345678901234567890", "1"], [1.2345678901234568e29, 1], ""),
+    ],
+)
+def test_numbers(column, cells, values, unit):
+    found = column(*cells)
+    assert (found.kind, found.values.tolist(), found.unit) == ("number", values, unit)
+    assert not found.warnings and not found.refusal
+
+
+@pytest.mark.parametrize("mark", [".", ","])
+@pytest.mark.parametrize("suffix", ["", " kg"])
+def test_floats_are_correctly_rounded(column, mark, suffix):
+    rng = np.random.default_rng(0)
+    values = (rng.normal(size=2000) * 10.0 ** rng.integers(-300, 300, 2000)).tolist()
+    texts = [*map(repr, values), "9007199254740993.0000000001", "2.2250738585072011e-308"]
+    found = column(*(text.replace(".", mark) + suffix for text in texts))
+    assert found.values.tolist() == list(map(float, texts))
+
+
+def test_spellings_of_missing(column):
+    spellings = ["", " ", "NA", "n/A", "NaN", "null", "None", "-", "?", ".", "#DIV/0!", "#NV"]
+    found = column(1, *spellings, "inf", "-Infinity", "∞", "#####", "Err:502", 2)
+    assert found.values[found.present()].tolist() == [1, 2]
+    assert not found.warnings
+
+
+@pytest.mark.parametrize("stray", ["oops", "approx 3", "<0.5", "3,5", "3 g", "10²", "True"])
+def test_a_stray_leaves_its_row_out_and_is_located(read, stray):
+    table = read(f"x\ty\n1\t1.5\n\n2\t{stray}\n3\t2.5\n4\t4.5\n")
+    dataset = prepare(table, Roles(target="y", features=("x",)))
+    assert dataset.data.y.tolist() == [1.5, 2.5, 4.5]
+    assert f"“y”, “{stray}” in line 4 is not a number" in dataset.warnings[0]
+
+
+def test_a_cell_in_another_unit_is_a_stray(column):
+    found = column("1.5 kg", "300 g", "2 kg")
+    assert found.present().tolist() == [True, False, True]
+    assert "“300 g”" in found.warnings[0]
+
+
+def test_many_readings_below_a_limit_do_not_make_a_category(column):
+    assert column(*["<LOD"] * 12, *np.arange(8) + 0.5).kind == "number"
+
+
+def test_type_is_judged_on_all_rows(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 50_000)
+    start = "".join(f"{n};{n};0{n % 3};\n" for n in range(50_000))
+    table = read(f"a;b;c;d\n{start}0,5;oops;x;True\n" + "1;1;y;False\n" * 20_000)
+    a, b, c, d = table.columns
+    assert a.values[49_999:50_001].tolist() == [49_999, 0.5]
+    assert b.kind == "number" and "line 50,002" in b.warnings[0]
+    assert c.levels == ("00", "01", "02", "x", "y")
+    assert d.levels == ("False", "True")
+
+
+def test_labels(column):
+    found = column("Zürich", " Zu\u0308rich\xa0", "None", "-", "NA", "", "Na", "Bern", "bern")
+    assert found.levels == ("-", "Bern", "Na", "None", "Zürich", "bern")
+    assert found.values.tolist() == [4, 4, 3, 0, -1, -1, 2, 1, 5]
+    assert "“Bern” and “bern” differ only in case" in found.warnings[0]
+
+
+def test_a_few_numbers_beside_a_recurring_word_are_labels(column):
+    assert column(*["2", "3", "5 or more"] * 4).levels == ("2", "3", "5 or more")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("2024-01-31", "2024/1/31", "31/01/2024", "1/31/2024", "31.01.2024", "31-01-24"),
+        *("31 Jan 2024", "31-Jan-24", "January 31st, 2024", "Wed, 31 Jan 2024", "2024年1月31日"),
+        *("31. Januar 2024", "2024-01-31T01:00+01:00", "1/31/2024 12:00 AM", " 2024-01-31 "),
+    ],
+)
+def test_dates(column, text):
+    found = column(text, "NA")
+    assert (found.kind, found.values[0], found.refusal) == ("date", seconds(2024, 1, 31), "")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("2024-01-31 13:05:07.25", seconds(2024, 1, 31, 13, 5, 7, 250_000)),
+        ("31/01/2024 1:05 pm", seconds(2024, 1, 31, 13, 5)),
+        ("03.04.2025", seconds(2025, 4, 3)),
+        ("2024-03", seconds(2024, 3, 1)),
+        ("Mar 2024", seconds(2024, 3, 1)),
+        ("2024 Q2", seconds(2024, 4, 1)),
+        ("08:30:15", 8.5 * 3600 + 15),
+    ],
+)
+def test_times_and_periods(column, text, value):
+    found = column(text, text)
+    assert (found.kind, found.values[0], found.refusal) == ("date", value, "")
+
+
+def test_numbers_as_dates(read):
+    table = read("date,serial\n20240131,45322\n20240201,45323.5\n", types={"SERIAL": "date"})
+    assert table.column("date").values.tolist() == [seconds(2024, 1, 31), seconds(2024, 2, 1)]
+    assert table.column("serial").values.tolist() == [seconds(2024, 1, 31), seconds(2024, 2, 1, 12)]
+
+
+def test_times_that_pass_midnight_are_reported(column):
+    assert "midnight in line 4" in column("22:00", "23:00", "00:00", "01:00").warnings[0]
+
+
+def test_an_unknown_date_order_is_refused_only_when_the_column_is_used(read):
+    text = "day,x,y\n01/01/2025,1,2\n03/04/2025,2,5\n"
+    table = read(text)
+    assert table.reading.unsettled == ("date_order",)
+    assert prepare(table, Roles(target="y", features=("x",))).counts.used == 2
+    with pytest.raises(InputError, match=r"“03/04/2025” in line 3 .* --date-order mdy"):
+        prepare(table, Roles(target="y", features=("day",)))
+    assert read(text, date_order="mdy").column("day").values[1] == seconds(2025, 3, 4)
+    assert read(text, date_order="dmy").column("day").values[1] == seconds(2025, 4, 3)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["13/01/2025", "14/01/2025", "01/13/2025", "03/04/2025"],
+        ["24-03-15", "24-03-16", "24-03-17"],
+    ],
+)
+def test_dates_that_disagree_or_may_start_with_the_year_are_refused(column, cells):
+    assert "--date-order" in column(*cells).refusal
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator"),
+    [
+        (["1,234", "2,345"], ","),
+        (["1,234", "2,345"], "\t"),
+        (["1.234", "2.345"], ";"),
+        (["987", "1,234"], ";"),
+        (["987", "1.234"], "\t"),
+        (["1.234", "2.345", "3.456", "4.567", "5,5"], "\t"),
+    ],
+)
+def test_an_unknown_decimal_mark_is_refused_until_chosen(column, cells, separator):
+    assert "--decimal comma" in column(*cells, separator=separator).refusal
+    readings = [column(*cells, separator=separator, decimal=mark) for mark in ".,"]
+    assert not any(reading.refusal for reading in readings)
+    assert readings[0].values[1] != readings[1].values[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('a,v\n1.5,"1,234"\n', 1234),
+        ("a\tv\n1,5\t1,234\n2,5\t1,234\n", 1.234),
+        ("a;v\n1,5;1.234\n2,5;1.234\n", 1234),
+        ("a;v\n1.5;1.234\n", 1.234),
+        ("a;v\n1;1,234\n", 1.234),
+        ("a,v\n1,1.234\n", 1.234),
+        ("a\tv\n1\t1.234\n", 1.234),
+        ("a,v\n13/01/2025,03/04/2025\n", seconds(2025, 4, 3)),
+    ],
+)
+def test_the_rest_of_the_file_settles_a_value(read, text, value):
+    found = read(text).column("v")
+    assert (found.values[0], found.refusal) == (value, "")
+
+
+def test_a_decimal_comma_that_only_semicolons_suggest_is_stated(read):
+    assert "--decimal point" in read("a;v\n1;1,234\n").column("v").warnings[0]
+    assert not read("a;v\n0,5;1,234\n").column("v").warnings
