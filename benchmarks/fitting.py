@@ -1,0 +1,215 @@
+"""Least squares and ridge at a million rows: whole fits, slider steps and validation.
+
+Slider figures are for the core alone, without the worker or the window.
+"""
+
+import statistics
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, SplineTransformer, StandardScaler
+
+import regress_core as rg
+from benchmarks.harness import (
+    TARGET_HEADER,
+    duration,
+    linear_frame,
+    median_seconds,
+    print_table,
+    verdict,
+)
+from regress_core.analysis.dataset import Dataset, prepare
+from regress_core.analysis.fit import Fit, fit_dataset
+from regress_core.analysis.setup import Roles
+from regress_core.evaluation.folds import Validation
+from regress_core.evaluation.validate import validate
+from regress_core.plugin.registry import default_registry
+from regress_core.tables.frames import table_from_frame
+
+ROWS = 1_000_000
+CURVE_POINTS = 400
+STEP_SECONDS = 0.003  # a tenth of a frame
+EXACT_SECONDS = 0.4
+
+Row = Sequence[str]
+
+
+def curved_frame() -> pd.DataFrame:
+    rng = np.random.default_rng(0)
+    x = rng.uniform(400, 700, ROWS)
+    return pd.DataFrame({"x": x, "y": np.sin(x / 40) + 0.1 * rng.normal(size=ROWS)})
+
+
+def dataset_of(frame: pd.DataFrame) -> Dataset:
+    return prepare(table_from_frame(frame), Roles(target="y", features=tuple(frame.columns[:-1])))
+
+
+def fit(dataset: Dataset, method: str, params: Mapping[str, Any], draft: bool = False) -> Fit:
+    return fit_dataset(dataset, default_registry().method(method), params, rg.Task(draft=draft))
+
+
+def whole_fit(frame: pd.DataFrame, method: str = "multivariate", **params: Any) -> object:
+    """From the frame to coefficients, errors, tests and metrics, with nothing cached."""
+    return rg.fit(frame, target="y", method=method, params=params).to_dict()
+
+
+def statsmodels_fit(frame: pd.DataFrame) -> object:
+    result = sm.OLS(frame["y"], sm.add_constant(frame.drop(columns="y"))).fit()
+    return result.bse, result.pvalues, result.conf_int(), result.rsquared, result.aic
+
+
+def peak_bytes(work: Callable[[], object]) -> int:
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def megabytes(size: float) -> str:
+    return f"{size / 1e6:,.0f} MB"
+
+
+def fits() -> Iterator[Row]:
+    for width, target in ((10, 6), (50, 8)):
+        frame = linear_frame(ROWS, width)
+        ours = median_seconds(partial(whole_fit, frame))
+        peer = median_seconds(partial(statsmodels_fit, frame), repeats=3)
+        yield (
+            f"Fit with inference, 1M × {width}",
+            duration(ours),
+            f"{duration(peer)} (statsmodels)",
+            f"{peer / ours:.1f}× faster",
+            f"{target}× faster",
+            verdict(peer / ours >= target),
+        )
+        extra, size = peak_bytes(partial(whole_fit, frame)), frame.memory_usage().sum()
+        yield (
+            f"Its extra memory, 1M × {width}",
+            megabytes(extra),
+            f"{megabytes(size)} (the data)",
+            f"{extra / size:.2f}×",
+            "at most 1.5×",
+            verdict(extra <= 1.5 * size),
+        )
+
+
+def scaling() -> Iterator[Row]:
+    small, large = (partial(whole_fit, linear_frame(rows, 10)) for rows in (ROWS, 10 * ROWS))
+    for what, measure, write in (
+        ("Fit with inference", median_seconds, duration),
+        ("Its extra memory", peak_bytes, megabytes),
+    ):
+        base, ours = measure(small), measure(large)
+        yield (
+            f"{what}, 10M × 10",
+            write(ours),
+            f"{write(base)} (1M × 10)",
+            f"{ours / base:.1f}×",
+            "at most 12×",
+            verdict(ours <= 12 * base),
+        )
+
+
+def step_seconds(
+    frame: pd.DataFrame, method: str, steps: Sequence[Mapping[str, Any]], *, draft: bool
+) -> float:
+    """The median over all steps but the first. No step repeats, so none finds its own answer."""
+    dataset, times = dataset_of(frame), []
+    grid = np.linspace(dataset.data.x.min(axis=0), dataset.data.x.max(axis=0), CURVE_POINTS)
+    for params in steps:
+        start = time.perf_counter()
+        fitted = fit(dataset, method, params, draft)
+        fitted.report(quick=True)
+        fitted.predict_coded(grid)
+        fitted.intervals_coded(grid)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:])
+
+
+def sliders() -> Iterator[Row]:
+    curved, wide = curved_frame(), linear_frame(ROWS, 10)
+    degrees = [{"degree": degree} for degree in range(2, 16)]
+    alphas = [{"degree": 8, "alpha": alpha} for alpha in np.geomspace(1e-6, 1e4, 15)]
+    for what, frame, method, steps, degree, peer in (
+        ("Degree step", curved, "basis", degrees, 8, LinearRegression()),
+        ("α step", curved, "ridge", alphas, 8, Ridge()),
+        ("Degree step, ridge with automatic α", curved, "ridge", degrees, 8, Ridge()),
+        ("Degree step, 10 predictors", wide, "multivariate", degrees[:5], 1, LinearRegression()),
+    ):
+        ours = step_seconds(frame, method, steps, draft=True)
+        pipeline = make_pipeline(StandardScaler(), PolynomialFeatures(degree), peer)
+        refit = median_seconds(partial(pipeline.fit, frame.drop(columns="y"), frame["y"]), 3)
+        yield (
+            f"{what}, 1M rows",
+            duration(ours),
+            f"{duration(refit)} (scikit-learn, degree {degree})",
+            f"{refit / ours:.0f}× faster",
+            f"{duration(STEP_SECONDS)}, and 10× faster",
+            verdict(ours <= STEP_SECONDS and refit >= 10 * ours),
+        )
+
+    counts, widths = range(3, 31, 3), np.geomspace(0.2, 5, 10)
+    pipeline = make_pipeline(SplineTransformer(16), LinearRegression())
+    refit = median_seconds(partial(pipeline.fit, curved[["x"]], curved["y"]), 3)
+    for what, steps in (
+        ("Gaussian count 3 to 30", [{"basis": "gaussian", "count": n} for n in counts]),
+        ("Sigmoid count 3 to 30", [{"basis": "sigmoid", "count": n} for n in counts]),
+        ("Spline count 3 to 30", [{"basis": "spline", "count": n} for n in counts]),
+        ("Gaussian width 0.2 to 5", [{"basis": "gaussian", "width": s} for s in widths]),
+    ):
+        ours = step_seconds(curved, "basis", steps, draft=False)
+        yield (
+            f"{what}, exact, 1M rows",
+            duration(ours),
+            f"{duration(refit)} (scikit-learn, 18 splines)",
+            f"{refit / ours:.1f}× faster",
+            duration(EXACT_SECONDS),
+            verdict(ours <= EXACT_SECONDS),
+        )
+
+
+def validation() -> Iterator[Row]:
+    curved, wide = curved_frame(), linear_frame(ROWS, 10)
+    tenfold = Validation(scheme="k-fold", folds=10)
+    for what, frame, method, params in (
+        ("multivariate, 1M × 10", wide, "multivariate", {}),
+        ("a straight line, 1M rows", curved, "linear", {}),
+        ("a cubic, 1M rows", curved, "basis", {}),
+        ("6 splines, 1M rows", curved, "basis", {"basis": "spline"}),
+        ("ridge with automatic α, 1M × 10", wide, "ridge", {"degree": 1}),
+    ):
+        one = median_seconds(partial(whole_fit, frame, method, **params))
+        times = []
+        for _ in range(5):
+            fitted = fit(dataset_of(frame), method, params)
+            fitted.report()
+            start = time.perf_counter()
+            validate(fitted, tenfold)
+            times.append(time.perf_counter() - start)
+        ours = statistics.median(times)
+        yield (
+            f"10-fold validation of {what}",
+            duration(ours),
+            f"{duration(one)} (one fit)",
+            f"{ours / one:.1f}×",
+            "at most 3×",
+            verdict(ours <= 3 * one),
+        )
+
+
+def main() -> None:
+    sections = (fits, scaling, sliders, validation)
+    print_table(TARGET_HEADER, (row for section in sections for row in section()))
+
+
+if __name__ == "__main__":
+    main()
