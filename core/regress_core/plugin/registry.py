@@ -17,8 +17,7 @@ from regress_core.plugin.sources import (
     plugin_folder,
     set_enabled,
 )
-from regress_core.plugin.verdicts import Verdict, judge, on_probation, recall, retry_failures
-from regress_core.plugin.witness import witness
+from regress_core.plugin.verdicts import Verdict, judge, load_if_safe, recall, retry_failures
 
 __all__ = [
     "PluginInfo",
@@ -94,12 +93,9 @@ class Registry:
         if source not in self._loaded:
             if source.built_in:
                 self._loaded[source] = load(source)
-            elif (verdict := self._verdicts[source]).fault:
-                self._loaded[source] = Loaded(faults=[verdict.fault])
             else:
-                witness.summon()
-                with on_probation(source, verdict):
-                    self._loaded[source] = load(source)
+                company = [other for other, loaded in self._loaded.items() if loaded.methods]
+                self._loaded[source] = load_if_safe(source, self._verdicts[source], company)
         return self._loaded[source]
 
     def _survey(self) -> tuple[list[PluginInfo], dict[str, Method]]:

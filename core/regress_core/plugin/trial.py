@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,13 +36,15 @@ def time_limit() -> float:
     return (float(setting) if is_number else 0) or DEFAULT_SECONDS
 
 
-def try_out(source: Source) -> Outcome:
+def try_out(source: Source, company: Sequence[Source] = ()) -> Outcome:
+    """`company` is loaded first, to show up libraries that cannot share a process."""
+    sources = json.dumps([asdict(each) for each in (*company, source)])
     # Files, not pipes, which a process started by the plugin could hold open for ever.
     with TemporaryDirectory(prefix="regress-trial-", ignore_cleanup_errors=True) as folder:
         result, stack = Path(folder, "result"), Path(folder, "stack")
         try:
             status = subprocess.run(
-                [sys.executable, "-P", "-c", _CHILD, json.dumps(asdict(source)), result, stack],
+                [sys.executable, "-P", "-c", _CHILD, sources, result, stack],
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -70,12 +73,13 @@ def _place(dump: str, source: Source) -> str:
 
 
 def run_child() -> None:
-    source, result, stack = sys.argv[1:]
+    sources, result, stack = sys.argv[1:]
     with Path(stack).open("w") as dump:
         faulthandler.enable(dump)
-        # This watchdog needs no GIL, and ends the child even if its parent has gone.
-        faulthandler.dump_traceback_later(time_limit(), file=dump, exit=True)
-        loaded = load(Source(**json.loads(source)))
+        for source in json.loads(sources):
+            # This watchdog needs no GIL, and ends the child even if its parent has gone.
+            faulthandler.dump_traceback_later(time_limit(), file=dump, exit=True)
+            loaded = load(Source(**source))
         faulthandler.cancel_dump_traceback_later()
     Path(result).write_text(json.dumps([method.id for method in loaded.methods]), "ascii")
     os._exit(0)  # without waiting for any thread that the plugin started

@@ -8,8 +8,8 @@ import json
 import site
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from hashlib import sha256
 from importlib.machinery import all_suffixes
 from importlib.util import cache_from_source, find_spec
@@ -17,19 +17,25 @@ from pathlib import Path
 
 from regress_core.base import Frozen
 from regress_core.folders import home_folder
+from regress_core.plugin.loading import Loaded, load
 from regress_core.plugin.sources import Source
 from regress_core.plugin.trial import time_limit, try_out
+from regress_core.plugin.witness import witness
 
 HANG_MEMORY_SECONDS = 3600
 
 
 class Verdict(Frozen):
-    """`method_ids` are the last that the plugin offered, even if it has broken since."""
+    """`method_ids` are the last that the plugin offered, even if it has broken since.
+
+    It is `suspect` during its real import, and so stays suspect if that never ends.
+    """
 
     fingerprint: str = ""
     method_ids: tuple[str, ...] = ()
     fault: str | None = None
     expires: float | None = None
+    suspect: bool = False
 
 
 def recall(source: Source) -> Verdict:
@@ -44,29 +50,21 @@ def judge(source: Source) -> Verdict:
     if last.fingerprint == fingerprint and (last.expires is None or time.time() < last.expires):
         return last
     if source.entry_point:
-        _remove_stale_bytecode(files)
-    outcome = try_out(source)
-    fault, expires = outcome.fault, None
-    if fault:
-        expires = time.time() + HANG_MEMORY_SECONDS if outcome.hung else 0
-    if outcome.hung:
-        fault = f"{fault}. If it is only slow, set REGRESS_PLUGIN_SECONDS higher"
-    verdict = Verdict(
-        fingerprint=fingerprint,
-        method_ids=outcome.method_ids or last.method_ids,
-        fault=fault,
-        expires=expires,
-    )
-    _write(_file(source), verdict)
-    return verdict
+        _remove_bytecode(files)
+    return _hold_trial(source, Verdict(fingerprint=fingerprint, method_ids=last.method_ids))
 
 
-@contextmanager
-def on_probation(source: Source, verdict: Verdict) -> Iterator[None]:
-    """Withdraw a pass during the real import: if that never ends, the next launch holds a trial."""
-    _write(_file(source), Verdict(method_ids=verdict.method_ids))
-    yield
-    _write(_file(source), verdict)
+def load_if_safe(source: Source, verdict: Verdict, company: Sequence[Source]) -> Loaded:
+    """Import a judged plugin into this process, which has already imported `company`."""
+    if verdict.suspect and not verdict.fault:
+        verdict = _hold_trial(source, verdict, company)
+    if verdict.fault:
+        return Loaded(faults=[verdict.fault])
+    witness.summon()
+    _write(_file(source), verdict.model_copy(update={"suspect": True}))
+    loaded = load(source)
+    _write(_file(source), verdict.model_copy(update={"suspect": False}))
+    return loaded
 
 
 def retry_failures() -> None:
@@ -74,6 +72,21 @@ def retry_failures() -> None:
     for path in _folder().glob("*.json"):
         if (verdict := _read(path)).fault:
             _write(path, Verdict(method_ids=verdict.method_ids))
+
+
+def _hold_trial(source: Source, before: Verdict, company: Sequence[Source] = ()) -> Verdict:
+    outcome = try_out(source, company)
+    fault, expires = outcome.fault, None
+    if outcome.hung:
+        fault = f"{fault}. If it is only slow, set REGRESS_PLUGIN_SECONDS higher"
+        expires = time.time() + HANG_MEMORY_SECONDS
+    method_ids = outcome.method_ids or before.method_ids
+    verdict = Verdict(
+        fingerprint=before.fingerprint, method_ids=method_ids, fault=fault, expires=expires
+    )
+    if outcome.hung or not fault:
+        _write(_file(source), verdict)
+    return verdict
 
 
 def _folder() -> Path:
@@ -137,11 +150,9 @@ def _digest(value: object) -> str:
     return sha256(json.dumps(value).encode()).hexdigest()
 
 
-def _remove_stale_bytecode(files: list[Path]) -> None:
+def _remove_bytecode(files: list[Path]) -> None:
     """Python dates a .pyc's source to the second, and so misses a quick edit of the same length."""
     for path in files:
         if path.suffix == ".py":
             with suppress(OSError):
-                bytecode = Path(cache_from_source(str(path)))
-                if bytecode.stat().st_mtime_ns <= path.stat().st_mtime_ns:
-                    bytecode.unlink()
+                Path(cache_from_source(str(path))).unlink()

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
+    QApplication,
     QDialog,
     QHeaderView,
     QPlainTextEdit,
     QPushButton,
+    QStyle,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
@@ -16,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from regress_core.formatting import NOT_APPLICABLE, count
 from regress_core.plugin.registry import PluginInfo, plugin_folder, retry_failures, set_enabled
-from regress_gui.theme import MARGIN, icon
+from regress_gui.theme import MARGIN
 from regress_gui.widgets.labels import Label, explain, notice, tooltip
 from regress_gui.widgets.layouts import STRETCH, column, row
 
@@ -32,16 +34,16 @@ class PluginsDialog(QDialog):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Plugins")
-        self.resize(760, 540)
+        self.resize(780, 580)
         self._plugins: list[PluginInfo] = []
 
         self.list = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
         self.list.setHeaderLabels(HEADINGS)
         self.list.setAllColumnsShowFocus(True)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.list.setStyleSheet("QTreeView::item { padding: 3px; }")
         self.list.header().setSectionResizeMode(VERSION, QHeaderView.ResizeMode.ResizeToContents)
-        self.list.setColumnWidth(NAME, 180)
-        self.list.setColumnWidth(ORIGIN, 190)
+        self.list.setColumnWidth(NAME, 160)
+        self.list.setColumnWidth(ORIGIN, 170)
         explain(self.list, "Plugins", "Untick a plugin to disable it, on the command line too.")
         self.list.currentItemChanged.connect(self._show_details)
         self.list.itemChanged.connect(self._save_tick)
@@ -134,12 +136,17 @@ def _item(plugin: PluginInfo) -> QTreeWidgetItem:
     if plugin.error:
         fault = plugin.error.splitlines()[0].removeprefix(f"Plugin “{plugin.name}” ")
         methods = f"{methods}; {fault}" if methods else fault[:1].upper() + fault[1:]
-    item = QTreeWidgetItem([plugin.name, plugin.version or NOT_APPLICABLE, plugin.origin, methods])
+    origin = (
+        "Plugin folder" if plugin.origin == str(plugin_folder() / plugin.name) else plugin.origin
+    )
+    item = QTreeWidgetItem([plugin.name, plugin.version or NOT_APPLICABLE, origin, methods])
     item.setCheckState(NAME, _tick(plugin.enabled))
     item.setToolTip(ORIGIN, tooltip(plugin.origin))
     item.setToolTip(METHODS, tooltip(plugin.error or methods))
     if plugin.error:
-        item.setIcon(METHODS, icon("alert"))
+        item.setIcon(
+            METHODS, QApplication.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning)
+        )
     return item
 
 
