@@ -44,7 +44,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         self.setCentralItem(self.chart)
         self._overlay = Overlay(self.chart)
         self._selecting, self._enclosing = SlicedJob(self), SlicedJob(self)
-        self._lasso_by_default = False
+        self._lasso_by_default = self._scrolling = False
         self._pressed_at: QPointF | None = None
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
@@ -104,6 +104,10 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
     def reset_zoom(self) -> None:
         self.chart.reset_zoom()
 
+    def close(self) -> bool:
+        """pyqtgraph's own would tear down the scene, which events may still reach."""
+        return QWidget.close(self)
+
     def sizeHint(self) -> QSize:
         return QSize(520, 340)
 
@@ -117,6 +121,9 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._show_reading(None)
+        if self.chart.scroll_to(event.position()):
+            self._scrolling = True
+            return
         if event.button() == Qt.MouseButton.LeftButton:
             self._pressed_at = event.position()
             if self._lasso_by_default or event.modifiers() & Modifier.ShiftModifier:
@@ -129,7 +136,9 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
             travel = (event.position() - self._pressed_at).manhattanLength()
             if travel >= QApplication.startDragDistance():
                 self._pressed_at = None
-        if not self._overlay.lasso.isEmpty():
+        if self._scrolling:
+            self.chart.scroll_to(QPointF(self.width(), event.position().y()))
+        elif not self._overlay.lasso.isEmpty():
             self._overlay.lasso.append(event.position())
             self._overlay.update()
         elif event.buttons() == Qt.MouseButton.NoButton:
@@ -138,6 +147,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
             super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._scrolling = False
         lasso, self._overlay.lasso = self._overlay.lasso, QPolygonF()
         clicked, self._pressed_at = self._pressed_at is not None, None
         self._overlay.update()
@@ -154,7 +164,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._show_reading(None)
         if self.plot and self.plot.y.ticks:
-            self.chart.view_box.translateBy(y=-event.angleDelta().y() / 120 * NAMES_PER_NOTCH)
+            self.chart.view_box.translateBy(y=event.angleDelta().y() / 120 * NAMES_PER_NOTCH)
             self.chart.adopt_view_box_range()
         else:
             super().wheelEvent(event)
@@ -171,7 +181,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         if key in ARROWS:
             right, up = ARROWS[key]
             across, down = np.ptp(box.viewRange(), axis=1) * PAN_SHARE
-            box.translateBy(x=right * across, y=up * down * (-1 if box.yInverted() else 1))
+            box.translateBy(x=right * across, y=up * down)
         else:
             box.scaleBy((ZOOM_KEYS[key], ZOOM_KEYS[key]))
         self.chart.adopt_view_box_range()

@@ -105,14 +105,23 @@ class Chart(QGraphicsWidget):
 
     def adopt_view_box_range(self) -> None:
         x, y = ((float(low), float(high)) for low, high in self.view_box.viewRange())
-        if self.plot and self.plot.y.ticks:  # a list of names only scrolls, and stops at its ends
-            first, last = automatic_span(self.plot.y, [])
-            shift = max(0.0, first - y[0]) or min(0.0, last - y[1])
-            self.set_zoom((None, (max(first, y[0] + shift), min(last, y[1] + shift))))
+        if self.plot and self.plot.y.ticks:  # a list of names only scrolls
+            self.set_zoom((None, y))
         elif all(span == widen(span) for span in (x, y)):
             self.set_zoom((x, y))
         else:  # past what floating point can tell apart
             self.arrange()
+
+    def scroll_to(self, place: QPointF) -> bool:
+        """If `place` is on the scroll bar of a list of names, move its thumb there."""
+        viewport = self.viewport
+        if not (viewport and viewport.y.axis.ticks and place.x() > viewport.x.end):
+            return False
+        share = (viewport.y.start - place.y()) / viewport.y.length
+        middle = share * len(viewport.y.axis.ticks) - 0.5
+        half = (viewport.y.span[1] - viewport.y.span[0]) / 2
+        self.set_zoom((None, (middle - half, middle + half)))
+        return True
 
     def select(self, mask: Array | None) -> None:
         self._selected = mask
@@ -178,17 +187,15 @@ class Chart(QGraphicsWidget):
     def _y_span(self, axis: Axis, frame: Frame) -> Span:
         low, high = automatic_span(axis, [(item.layer, item.spans[1]) for item in self.items])
         if len(axis.ticks) > frame.names_that_fit and not self.theme.paper:
-            top = self.zoom[1][0] if self.zoom[1] else low
-            top = min(top, high - frame.names_that_fit)
-            return top, top + frame.names_that_fit
-        return self.zoom[1] or (low, high)
+            top = self.zoom[1][1] if self.zoom[1] else high
+            top = min(max(top, low + frame.names_that_fit), high)
+            return top - frame.names_that_fit, top
+        return (low, high) if axis.ticks else self.zoom[1] or (low, high)
 
     def _settle(self, frame: Frame | None, viewport: Viewport | None) -> None:
         self._frame, self.viewport = frame, viewport
         self.view_box.setGeometry(viewport.area if viewport else QRectF())
         if viewport:
-            named = bool(viewport.y.axis.ticks)
-            self.view_box.invertY(named)
             self.view_box.setRange(xRange=viewport.x.span, yRange=viewport.y.span, padding=0)
             for item in self.items:
                 if item.viewport != viewport:

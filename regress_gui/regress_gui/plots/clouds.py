@@ -51,7 +51,7 @@ class Cloud:
 def pixels_of(points: Points, viewport: Viewport, which: Array | slice) -> tuple[Array, Array]:
     x = points.x[which]
     if viewport.x.axis.ticks and points.rows is not None:  # spread out the rows of a category
-        x = x + JITTER * (points.rows[which] * GOLDEN % 1 - 0.5)
+        x = x + (x % 1 == 0) * JITTER * (points.rows[which] * GOLDEN % 1 - 0.5)
     return viewport.x.to_pixels(x), viewport.y.to_pixels(points.y[which])
 
 

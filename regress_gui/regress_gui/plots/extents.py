@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regress_core.plugin.views import Axis, Layer, Points, Surface
+from regress_core.plugin.views import Axis, Bars, Layer, Points, Surface
 from regress_gui.plots.scales import Span, straighten
 
 PADDING = 0.05
@@ -57,4 +57,6 @@ def automatic_span(axis: Axis, layers: Sequence[tuple[Layer, Span | None]]) -> S
     if data and everything and data[0] < data[1]:
         low, high = widen(data, REACH)
         everything = max(low, everything[0]), min(high, everything[1])
-    return widen(everything, PADDING)
+    low, high = widen(everything, PADDING)
+    bars = any(isinstance(layer, Bars) for layer, _ in layers)
+    return (0.0 if bars and everything and everything[0] == 0 else low), high

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPen
 
-from regress_core.plugin.views import Axis, Plot, Surface
+from regress_core.plugin.views import Axis, Bars, Plot, Surface
 from regress_gui.plots.legend import Legend
 from regress_gui.plots.scales import Scale, Span, Viewport
 from regress_gui.plots.text import draw_text, draw_turned_text
@@ -17,8 +17,8 @@ EDGE = 8.0
 TICK = 4.0
 GAP = 4.0
 BAR_WIDTH = 11.0
-X_TICK_PIXELS = 70
-Y_TICK_PIXELS = 36
+X_TICK_PIXELS = 56
+Y_TICK_PIXELS = 32
 LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 
@@ -37,8 +37,10 @@ class Frame:
         width = size.width() - 2 * EDGE
         most_rows = 8 if theme.paper else max(1, int(size.height() / 5 / line))
         self._legend = Legend(plot.layers, theme, width, most_rows)
-        self._title_height = line + GAP if plot.title else 0.0
-        header = self._title_height + self._legend.height
+        self._title_width = QFontMetricsF(theme.title_font).horizontalAdvance(plot.title) + 2
+        beside_title = self._title_width + self._legend.width + width * 0.35 < width
+        self._legend_top = line + GAP if plot.title and not beside_title else 0.0
+        header = max(self._legend_top + self._legend.height, line + 3 if plot.title else 0)
         self.top = round(EDGE + header + (GAP if header else 2))
 
         widest = self._widest([(0, name) for name in plot.x.ticks[:200]])
@@ -55,7 +57,7 @@ class Frame:
     @property
     def names_that_fit(self) -> int:
         """How many names a category's y axis can show at once."""
-        return max(1, int((self.bottom - self.top) / self._line))
+        return max(1, int((self.bottom - self.top) / (self._theme.font.pixelSize() + 2)))
 
     @property
     def _most_y_ticks(self) -> int:
@@ -78,15 +80,14 @@ class Frame:
     def settle(self, x_span: Span, y_span: Span, left: float, right: float) -> Viewport:
         x_axis, y_axis = self._plot.x, self._plot.y
         x = Scale(x_axis, x_span, left, max(left + 10, self._size.width() - right))
-        ends = (self.top, self.bottom) if y_axis.ticks else (self.bottom, self.top)
         if x_axis.ticks:
             self._x_ticks = choose_ticks(x_axis, x_span, max(1, int(x.length / self._line / 1.3)))
         else:
-            for most in range(max(4, int(x.length / X_TICK_PIXELS)), 0, -1):
+            for most in range(max(5, int(x.length / X_TICK_PIXELS)), 0, -1):
                 self._x_ticks = choose_ticks(x_axis, x_span, most)
-                if (self._widest(self._x_ticks) + 2 * GAP) * len(self._x_ticks) <= x.length:
+                if (self._widest(self._x_ticks) + 3 * GAP) * len(self._x_ticks) <= x.length:
                     break
-        return Viewport(x, Scale(y_axis, y_span, *ends), self._theme, self._heat)
+        return Viewport(x, Scale(y_axis, y_span, self.bottom, self.top), self._theme, self._heat)
 
     def draw(self, painter: QPainter, viewport: Viewport, step: int) -> None:
         painter.setFont(self._theme.font)
@@ -99,13 +100,15 @@ class Frame:
             self._draw_color_bar(painter, viewport.area, self._heat)
         if self._plot.y.ticks:
             self._draw_scroll_thumb(painter, viewport)
-        corner = QPointF(self._indent(viewport, self._legend.width), EDGE + self._title_height)
-        self._legend.draw(painter, corner, step)
+        left = self._indent(viewport, self._legend.width)
+        if self._plot.title and not self._legend_top:
+            left = viewport.x.end - self._legend.width
+        self._legend.draw(painter, QPointF(left, EDGE + self._legend_top), step)
         self._draw_title(painter, viewport)
 
     @property
     def _y_label_width(self) -> float:
-        return self._line + GAP if self._plot.y.label else 0.0
+        return self._line + GAP + 2 if self._plot.y.label else 0.0
 
     def _widest(self, ticks: Ticks) -> float:
         return max((self._metrics.horizontalAdvance(label) for _, label in ticks), default=0.0)
@@ -115,20 +118,22 @@ class Frame:
         return max(EDGE, min(viewport.x.start, self._size.width() - EDGE - width))
 
     def _draw_title(self, painter: QPainter, viewport: Viewport) -> None:
-        font, title = self._theme.title_font, self._plot.title
-        left = self._indent(viewport, QFontMetricsF(font).horizontalAdvance(title) + 2)
-        painter.setFont(font)
+        left = self._indent(viewport, self._title_width)
+        if self._legend.width and not self._legend_top:
+            left = min(left, viewport.x.end - self._legend.width - EDGE - self._title_width)
+        painter.setFont(self._theme.title_font)
         painter.setPen(self._theme.text)
-        box = QRectF(left, EDGE, self._size.width() - EDGE - left, self._line)
-        draw_text(painter, box, title, LEFT)
+        box = QRectF(left, EDGE, self._size.width() - EDGE - left, self._line + 3)
+        draw_text(painter, box, self._plot.title, LEFT)
 
     def _draw_lines(self, painter: QPainter, viewport: Viewport) -> None:
         area, theme = viewport.area, self._theme
         left, bottom = area.left() - 0.5, area.bottom() + 0.5
         across = np.floor(viewport.x.place([at for at, _ in self._x_ticks])) + 0.5
         down = np.floor(viewport.y.place([at for at, _ in self._y_ticks])) + 0.5
+        barred = any(isinstance(layer, Bars) for layer in self._plot.layers)
         grid = [QLineF(x, area.top(), x, bottom) for x in across if not self._plot.x.ticks]
-        grid += [QLineF(left, y, area.right(), y) for y in down if not self._plot.y.ticks]
+        grid += [QLineF(left, y, area.right(), y) for y in down if not barred]
         axes = [QLineF(left, area.top(), left, bottom), QLineF(left, bottom, area.right(), bottom)]
         axes += [QLineF(x, bottom, x, bottom + TICK) for x in across]
         axes += [QLineF(left - TICK, y, left, y) for y in down]
@@ -189,7 +194,7 @@ class Frame:
     def _draw_scroll_thumb(self, painter: QPainter, viewport: Viewport) -> None:
         """Show that a long list of names goes on."""
         area, total = viewport.area, len(self._plot.y.ticks)
-        first, last = ((np.array(viewport.y.span) + 0.5) / total).clip(0, 1)
+        last, first = 1 - ((np.array(viewport.y.span) + 0.5) / total).clip(0, 1)
         if last - first < 1 - 0.5 / total:
             painter.setPen(Qt.PenStyle.NoPen)
             for start, end, strength in ((0, 1, 0.08), (first, last, 0.4)):

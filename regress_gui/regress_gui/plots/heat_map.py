@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from regress_core.base import Array
 from regress_core.formatting import format_number
-from regress_core.plugin.views import NEUTRAL, Axis, Surface
+from regress_core.plugin.views import Axis, Surface
 from regress_gui.plots.extents import span_of, widen
 from regress_gui.plots.item import REACH_PIXELS, LayerItem, Reading, describe_place
 from regress_gui.plots.scales import Span, Viewport, shares_of
 from regress_gui.plots.theme import heat_colors
 from regress_gui.plots.ticks import number_ticks
 
-CONTOUR_COUNT = 10
+CONTOUR_COUNT = 12
 
 
 class HeatMapItem(LayerItem[Surface]):
@@ -37,11 +37,13 @@ class HeatMapItem(LayerItem[Surface]):
             centres = QRectF(0.5, 0.5, image.width() - 1, image.height() - 1)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self._bounds(viewport), image, centres)
-        levels = list(surface.levels) or [level for level, _ in number_ticks(heat, CONTOUR_COUNT)]
+        low, high = np.clip(span_of(Axis(), surface.z) or heat, *heat)
+        rounds = number_ticks(widen((low, high)), CONTOUR_COUNT)
+        levels = list(surface.levels) or [level for level, _ in rounds]
         x, y = trace_contours(surface, levels)
-        color = QColor(255, 255, 255, 150) if surface.filled else theme.color(NEUTRAL, 0.6)
+        color = QColor(255, 255, 255, 170) if surface.filled else theme.ink(0.22)
         path = pg.arrayToQPath(viewport.x.to_pixels(x), viewport.y.to_pixels(y), connect="pairs")
-        painter.strokePath(path, QPen(color, 0.7 if theme.paper else 0))
+        painter.strokePath(path, QPen(color, 0.9, c=Qt.PenCapStyle.FlatCap))
 
     def read(self, place: QPointF, viewport: Viewport) -> Reading | None:
         if not self._bounds(viewport).contains(place):

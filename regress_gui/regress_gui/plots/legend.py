@@ -5,7 +5,17 @@ from collections.abc import Sequence
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from regress_core.plugin.views import Band, Bars, Layer, Line, MovingLine, Points, Rule, Surface
+from regress_core.plugin.views import (
+    Band,
+    Bars,
+    Layer,
+    Line,
+    MovingLine,
+    Points,
+    Rule,
+    Surface,
+    Trail,
+)
 from regress_gui.plots.marks import band_fill, mark_for, pen_for
 from regress_gui.plots.text import draw_text, elide
 from regress_gui.plots.theme import Theme
@@ -77,11 +87,21 @@ class Legend:
 
 
 def _named_layers(layers: Sequence[Layer]) -> list[tuple[Layer, Sequence[str]]]:
-    """Each labelled look once, with the bands after the curves that they belong to."""
+    """Each labelled look once."""
     named: dict[object, tuple[Layer, Sequence[str]]] = {}
-    for layer in sorted(layers, key=lambda layer: isinstance(layer, Band)):
+    for layer in sorted(layers, key=_precedence):
         if not isinstance(layer, Surface):
             labels = layer.labels if isinstance(layer, MovingLine) else [layer.label]
             if any(labels):
                 named.setdefault((labels[0], layer.color), (layer, labels))
     return list(named.values())
+
+
+def _precedence(layer: Layer) -> int:
+    """The main curves, then their bands from the inside out, then the rest."""
+    match layer:
+        case Line(style="solid") | MovingLine() | Trail():
+            return 0
+        case Band():
+            return 1 + layer.faint
+    return 3

@@ -64,7 +64,8 @@ def mark_for(points: Points, theme: Theme, crowd: int = 1) -> Mark:
     crowding = math.log10(max(crowd, 1))
     radius = float(np.interp(crowding, [1.5, 2.5, 3.3, 4.3], [3.8, 3.0, 2.2, 1.5]))
     if points.marker == "ring":
-        return Mark(radius + 3.2, edge=theme.color(points.color), edge_width=1.5)
+        radius = float(np.interp(crowding, [1.0, 2.5, 4.0], [6.5, 3.6, 2.2]))
+        return Mark(radius, edge=theme.color(points.color, 0.9), edge_width=0.5 + radius / 7)
     if points.marker == "cross":
         return Mark(radius * 0.9, edge=theme.color(points.color), edge_width=1.5, cross=True)
     opacity = float(np.interp(crowding, [1.5, 2.5, 4.3], [0.9, 0.68, 0.38]))
@@ -73,7 +74,7 @@ def mark_for(points: Points, theme: Theme, crowd: int = 1) -> Mark:
 
 
 def pen_for(theme: Theme, color: int, style: str = "solid") -> QPen:
-    width, opacity = {"solid": (2.2, 1.0), "dashed": (1.5, 1.0), "faint": (1.4, 0.55)}[style]
+    width, opacity = {"solid": (2.2, 1.0), "dashed": (1.5, 1.0), "faint": (1.4, 0.62)}[style]
     pen = QPen(theme.color(color, opacity), width * (0.8 if theme.paper else 1))
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
@@ -83,4 +84,4 @@ def pen_for(theme: Theme, color: int, style: str = "solid") -> QPen:
 
 
 def band_fill(theme: Theme, color: int, faint: bool) -> QColor:
-    return theme.color(color, 0.1 if faint else 0.22)
+    return theme.color(color, (0.1 if faint else 0.22) + (0.04 if theme.dark else 0))

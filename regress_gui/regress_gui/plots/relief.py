@@ -83,8 +83,9 @@ class Relief:
         far = np.where(camera.rotation[2] > 0, -BOX, BOX)  # the corner where the walls meet
         self._draw_walls(painter, projection, far, theme)
         self._draw_bodies(painter, projection, theme)
+        taken: list[QRectF] = []
         for dimension in range(3):
-            self._draw_axis(painter, projection, far, dimension, theme)
+            self._draw_axis(painter, projection, far, dimension, theme, taken)
 
     def _to_box(self, values: Array) -> Array:
         shares = [
@@ -133,7 +134,6 @@ class Relief:
                 fill, edge = self._colors[index]
                 painter.setPen(QPen(edge, 0.5 if theme.paper else 0))
                 painter.setBrush(fill)
-                # The smooth outline hides the fill's steps, and a rough fill leaves no seams.
                 painter.drawConvexPolygon(outline)
             elif mark:
                 painter.setPen(dot_edge if len(dots) < 300 else Qt.PenStyle.NoPen)
@@ -141,9 +141,18 @@ class Relief:
                 painter.drawEllipse(QPointF(*places[index - len(quads)]), mark.radius, mark.radius)
 
     def _draw_axis(
-        self, painter: QPainter, projection: "_Projection", far: Array, dimension: int, theme: Theme
+        self,
+        painter: QPainter,
+        projection: "_Projection",
+        far: Array,
+        dimension: int,
+        theme: Theme,
+        taken: list[QRectF],
     ) -> None:
-        """Along the floor's near edges and, for heights, the wall's left edge."""
+        """Along the floor's near edges and, for heights, the wall's left edge.
+
+        `taken` gathers the boxes of tick labels, so that none overlaps another.
+        """
         if dimension == 2:
             sides = [far * [-1, 1, 1], far * [1, -1, 1]]
             start = min(sides, key=lambda corner: projection.point(corner).x())
@@ -164,15 +173,15 @@ class Relief:
         depth = abs(outward.x()) * width + abs(outward.y()) * metrics.height()
         painter.setPen(QPen(theme.ink(0.5), 1))
         painter.drawLine(edge)
-        last = QRectF()
         for at, text in ticks:
             painter.setPen(QPen(theme.ink(0.5), 1))
             painter.drawLine(QLineF(along(at), along(at) + outward * 4))
             box = QRectF(0, 0, width, metrics.height())
             box.moveCenter(along(at) + outward * (7 + depth / 2))
-            if not box.intersects(last):
+            if not any(map(box.intersects, taken)):
+                taken.append(box)
                 painter.setPen(theme.ink(0.75))
-                draw_text(painter, last := box, text)
+                draw_text(painter, box, text)
         painter.setPen(theme.text)
         degrees = -90 if dimension == 2 else (90 - edge.angle()) % 180 - 90
         pivot = edge.center() + outward * (12 + depth + metrics.height() / 2)

@@ -67,7 +67,7 @@ class Viewport:
 
     @property
     def area(self) -> QRectF:
-        return QRectF(self.x.start, min(self.y.start, self.y.end), self.x.length, self.y.length)
+        return QRectF(self.x.start, self.y.end, self.x.length, self.y.length)
 
     def locate(self, x: float, y: float) -> QPointF:
         return QPointF(float(self.x.to_pixels(x)), float(self.y.to_pixels(y)))

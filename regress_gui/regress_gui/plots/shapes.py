@@ -20,7 +20,8 @@ C = TypeVar("C", Line, Trail, MovingLine)
 
 FAR_PIXELS = 1e5  # Qt's rasteriser drops or garbles shapes that reach much further
 JAGGED_PIXELS = 5_000
-BAR_HALF_HEIGHT = 0.36
+BAR_SHARE = 0.72
+THICKEST_BAR_PIXELS = 30
 
 
 class CurveItem(LayerItem[C]):
@@ -98,6 +99,19 @@ class BandItem(LayerItem[Band]):
             )
             painter.fillPath(outline, band_fill(viewport.theme, band.color, band.faint))
 
+    def read(self, place: QPointF, viewport: Viewport) -> Reading | None:
+        band, x = self.layer, viewport.x.to_value(place.x())
+        after = np.flatnonzero((band.x[:-1] <= x) & (x <= band.x[1:]))
+        if not (band.label and len(after)):
+            return None
+        pair = slice(after[0], after[0] + 2)
+        bounds = [float(np.interp(x, band.x[pair], y[pair])) for y in (band.lower, band.upper)]
+        if not bounds[0] <= viewport.y.to_value(place.y()) <= bounds[1]:
+            return None
+        low, high = (describe_value(viewport.y.axis, y, viewport.y.span) for y in bounds)
+        lines = [f"{band.label}: {low} to {high}", describe_place(viewport, x, bounds[0])[0]]
+        return Reading(2 * REACH_PIXELS, place, lines)
+
 
 class BarsItem(LayerItem[Bars]):
     def measure(self, x: Axis, y: Axis) -> tuple[Span | None, Span | None]:
@@ -105,14 +119,14 @@ class BarsItem(LayerItem[Bars]):
         return span_of(x, np.append(self.layer.values, 0)), span_of(y, [at - 0.5, at + 0.5])
 
     def draw(self, painter: QPainter, viewport: Viewport) -> None:
-        at = np.asarray(self.layer.at)
-        ends, tops = _near_pixels(viewport, self.layer.values, at + BAR_HALF_HEIGHT)
-        zeros, bottoms = _near_pixels(viewport, np.zeros(len(at)), at - BAR_HALF_HEIGHT)
-        zeros = np.nan_to_num(zeros, nan=viewport.x.start)
+        ends, middles = _near_pixels(viewport, self.layer.values, self.layer.at)
+        zero = float(np.nan_to_num(viewport.x.to_pixels(0), nan=viewport.x.start))
+        low, high = viewport.y.span
+        thickness = min(BAR_SHARE * viewport.y.length / (high - low), THICKEST_BAR_PIXELS)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(viewport.theme.color(self.layer.color, 0.88))
-        for i in np.flatnonzero(np.isfinite(ends + tops)):
-            bar = QRectF(QPointF(zeros[i], tops[i]), QPointF(ends[i], bottoms[i]))
+        for i in np.flatnonzero(np.isfinite(ends + middles)):
+            bar = QRectF(zero, middles[i] - thickness / 2, ends[i] - zero, thickness)
             painter.drawRect(bar.normalized())
 
     def read(self, place: QPointF, viewport: Viewport) -> Reading | None:

@@ -43,6 +43,10 @@ class Theme:
         return cls(QColor("white"), QColor("black"), font, paper=True)
 
     @property
+    def dark(self) -> bool:
+        return self.background.lightnessF() < 0.5
+
+    @property
     def metrics(self) -> QFontMetricsF:
         return QFontMetricsF(self.font)
 
@@ -58,7 +62,7 @@ class Theme:
         return QColor.fromRgbF(*(ground + strength * (text - ground)))
 
     def color(self, position: int, opacity: float = 1.0) -> QColor:
-        colors = ON_DARK if self.background.lightnessF() < 0.5 else ON_LIGHT
+        colors = ON_DARK if self.dark else ON_LIGHT
         color = self.ink(0.55) if position == NEUTRAL else QColor(colors[position % len(colors)])
         return translucent(color, opacity)
 
