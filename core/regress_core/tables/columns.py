@@ -12,7 +12,7 @@ from regress_core.formatting import count, listing, quoted
 from regress_core.plugin.task import Task
 from regress_core.tables import readings as texts_as
 from regress_core.tables.cells import Cells
-from regress_core.tables.dates import DAY, compact_date, date_label, number_as_date, read_date
+from regress_core.tables.dates import DAY, date_label, likely_date, number_as_date, read_date
 from regress_core.tables.labels import category_column
 from regress_core.tables.names import find_name
 from regress_core.tables.numbers import number_label, read_number
@@ -20,7 +20,7 @@ from regress_core.tables.options import DATE_ORDERS, Kind, ReadOptions
 from regress_core.tables.readings import Readings
 from regress_core.tables.table import Column
 
-_DATE_NAME = re.compile(r"date|datum|fecha|yyyymmdd|日期", re.IGNORECASE)
+_DATE_NAME = re.compile(r"(?<![a-z])(date|datum|fecha|yyyymmdd)(?![a-z])|日期", re.IGNORECASE)
 _FEW_LEVELS = 10
 _STRAYS_SHOWN = 3
 
@@ -68,9 +68,9 @@ class Judge:
             values = _each(number_as_date, cells.numbers)
             strays = np.isnan(values) & ~np.isnan(cells.numbers)
             return Column(name, "date", values, warnings=self._strays(name, cells, strays, "date"))
-        may_be_dates = kind is None and _DATE_NAME.search(name)
-        if may_be_dates and compact_date(float(np.fmax.reduce(cells.numbers[:100]))) > -np.inf:
-            values = _each(compact_date, cells.numbers)
+        first = float(np.fmax.reduce(cells.numbers[:100]))
+        if kind is None and _DATE_NAME.search(name) and not np.isnan(likely_date(first)):
+            values = _each(likely_date, cells.numbers)
             if (np.isnan(values) == np.isnan(cells.numbers)).all():
                 return Column(name, "date", values)
         return Column(name, "number", cells.numbers)
@@ -117,9 +117,10 @@ class Judge:
         if not (either := numbers.differing(".", ",")).any():
             return ["."]
         usual, other = (",", ".") if self.separator == ";" else (".", ",")
+        as_decimals = (abs(numbers.ways[usual][either]) < abs(numbers.ways[other][either])).all()
         may_be_thousands = self.separator != "," and texts_as.has_hundreds(numbers)
         in_doubt = marks or may_be_thousands or numbers.only(other, usual).any()
-        return [usual] if usual in numbers.example(either) and not in_doubt else [usual, other]
+        return [usual] if as_decimals and not in_doubt else [usual, other]
 
     def _orders(self, dates: Readings, shown: set[str]) -> list[str]:
         """The date orders that remain possible, the likeliest first."""

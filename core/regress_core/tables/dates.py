@@ -86,8 +86,10 @@ def date_label(seconds: float) -> str:
     return (_EPOCH + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
 
 
-def compact_date(number: float) -> float:
-    """The date that 20240131 stands for, or NaN."""
+def likely_date(number: float) -> float:
+    """The date that 20240131 or a spreadsheet's 45322 stands for, or NaN."""
+    if _SERIAL_OF_EPOCH < number < 55_000:  # until 2050
+        return number_as_date(number)
     if not (1800_00_00 < number < 2200_00_00 and number.is_integer()):
         return math.nan
     return _day(int(number) // 10_000, int(number) // 100 % 100, int(number) % 100)
@@ -101,7 +103,7 @@ def number_as_date(number: float) -> float:
         return round((number - _SERIAL_OF_EPOCH) * DAY, 3)
     if 1e8 <= number < 1e10:
         return number
-    return number / 1000 if 1e11 <= number < 1e13 else compact_date(number)
+    return number / 1000 if 1e11 <= number < 1e13 else likely_date(number)
 
 
 def _read_clock(clock: re.Match[str]) -> float:

@@ -40,9 +40,10 @@ def find_footer(columns: Sequence[Cells], lines: Array, valued: frozenset[int]) 
         return row.cell(place) if column.counts[code] == 1 else ""
 
     def is_note(row: Row, after_gap: bool) -> bool:
-        if min(row.filled, default=None) in row.words & valued:
-            return after_gap or not row.values & valued
         is_sentence = len(label(row).split()) > 2 or ":" in label(row)
+        if min(row.filled, default=None) in row.words & valued:
+            stands_alone = len(columns) > 1 and row.filled <= valued
+            return after_gap or ((is_sentence or stands_alone) and not row.values & valued)
         return bool(label(row)) and not row.values & valued and (after_gap or is_sentence)
 
     for start in range(1, len(rows)):

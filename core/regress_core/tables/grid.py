@@ -19,6 +19,7 @@ from regress_core.tables.options import (
     NO_HEADER,
     NO_SEPARATOR,
     SEPARATORS,
+    SPACES,
     WIDE_GAPS,
     Reading,
     ReadOptions,
@@ -66,7 +67,8 @@ def table_from_grid(grid: Grid, options: ReadOptions, task: Task) -> Table:
     ]
 
     warnings = list(grid.warnings)
-    if figures := [row for row in footer if len(row.filled) > 1]:
+    is_spaced = grid.found.separator in (SPACES, WIDE_GAPS)
+    if figures := [row for row in footer if row.values or (len(row.filled) > 1 and not is_spaced)]:
         places = [f"{reading.counted_in} {r.line:,} (“{r.cell(min(r.filled))}”)" for r in figures]
         warnings.append(f"Left out {listing(places, limit=3)} as totals or notes under the data.")
     chosen = {"header_row": layout.header_line, **options.model_dump(exclude_none=True)}

@@ -41,12 +41,13 @@ def category_column(name: str, cells: Cells) -> Column:
 def _case_warnings(name: str, levels: Sequence[str]) -> tuple[str, ...]:
     spellings = defaultdict(list)
     for level in levels:
-        spellings[level.casefold()].append(level)
+        spellings[" ".join(level.casefold().rstrip(".,;").split())].append(level)
     clashes = [group for group in spellings.values() if len(group) > 1]
     if not clashes:
         return ()
     more = f" So do {count(len(clashes) - 1, 'more set')} of labels." if len(clashes) > 1 else ""
+    how = "case" if len({label.casefold() for label in clashes[0]}) == 1 else "punctuation or case"
     return (
-        f"In “{name}”, {quoted(clashes[0])} differ only in case, and count as different "
+        f"In “{name}”, {quoted(clashes[0])} differ only in {how}, and count as different "
         f"labels.{more}",
     )

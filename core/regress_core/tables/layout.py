@@ -15,8 +15,8 @@ from regress_core.tables.rows import Row
 _UNIT = re.compile(
     r"""[(\[].*[)\]] | \S{0,8}[/%‰°µμΩ^²³·$€£¥℃]\S{0,10} | - | a\.?u\.?
     | [pnumcdhkMG]?(m[23]?|g|s|[lL]|V|A|W|Wh|J|N|Nm|Pa|Hz|K|mol|M|bar|eV|[oO]hms?|S|T|F|C|t|B|cal)
-    | (?i: sec|seconds?|min|minutes?|h|hrs?|hours?|d|days?|weeks?|months?|yrs?|years?|deg\ ?[cf]?
-      | degrees?|rad|rpm|pp[mbt]|psi|atm|torr|mmhg|db|lbs?|oz|ft|in|mi|mph|kph|ha|hp|au|counts?|cps
+    | (?i: sec|seconds?|min|minutes?|h|hrs?|hours|d|days|weeks|months|yrs?|years|deg\ ?[cf]?
+      | degrees?|rad|rpm|pp[mbt]|psi|atm|torr|mmhg|db|lbs?|oz|ft|in|mi|mph|kph|ha|hp|au|counts|cps
       | pcs|units?|percent|pct|usd|eur|gbp|chf|cny|jpy|met(er|re)s?|grams?|volts?|amps?|celsius
       | kelvin|lux|ntu|yyyy\S*|dd\S+yy|hh:mm\S*|元|万元|米|秒|年 )""",
     re.VERBOSE,
@@ -126,12 +126,21 @@ def _guess_header(rows: Sequence[Row], separator: str | None) -> Row | None:
         return header
     names = [upper.cell(place) for place in upper.filled]
     is_complete = upper.filled >= header.filled and not upper.values
-    is_stray = len(valued) == 1 < len(filled) and len(set(names)) == len(names) and upper in above
+    is_stray = len(set(names)) == len(names) and upper in above and _is_like(header, rows[start:])
     if is_complete and (is_stray or _holds_units(header, rows[start:])):
         return upper
     # A heading merged over two rows is in the upper one.
     merged = [header.cell(place) or upper.cell(place) for place in range(len(header.cells))]
     return replace(header, cells=merged)
+
+
+def _is_like(row: Row, body: Sequence[Row]) -> bool:
+    """Whether a row of words could be labels like the others, and one stray word for a number."""
+    if len(body[0].values) != 1 or not body[0].words:
+        return False
+    place = min(body[0].words)
+    labels = [other.cell(place) for other in body]
+    return row.cell(place) in labels or len(set(labels)) == len(labels)
 
 
 def _first_typical(rows: Sequence[Row]) -> int | None:
@@ -201,6 +210,8 @@ def _holds_units(row: Row, below: Sequence[Row]) -> bool:
     valued = _valued_places(below)
     cells = [row.cell(place) for place in row.filled & valued]
     named = [cell for cell in cells if _UNIT.fullmatch(cell)]
+    if cells and all(row.cell(place) == "-" for place in row.filled):
+        return True
     if not row.words & valued or any(row.cell(place) != "1" for place in row.values & valued):
         return False
     return 2 * len(named) >= len(cells)

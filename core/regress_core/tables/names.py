@@ -6,13 +6,15 @@ from collections.abc import Sequence
 
 UNNAMED = "Unnamed"
 _INVISIBLE = re.compile("[\0\u200b\u200e\u200f\ufeff]")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).isalnum()}
 
 
 def clean_label(text: str) -> str:
     """`text` in one Unicode form, without invisible characters or spaces around it."""
     if text.isascii():
         return text.replace("\0", "").strip()
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ").strip()
+    visible = _INVISIBLE.sub("", text).replace("\xa0", " ")
+    return unicodedata.normalize("NFC", visible).translate(_NARROW).strip()
 
 
 def clean_name(text: str) -> str:

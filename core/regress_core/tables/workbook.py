@@ -102,11 +102,11 @@ def _choose_sheet(
             position = int(wanted) - 1
         if position is None:
             raise InputError(f"{name} has no sheet “{wanted}”. It has {quoted(sheets, limit=20)}.")
-        return book.get_sheet_by_name(sheets[position])
+        return book.get_sheet_by_name(sheets[position], load_merged_cells=False)
     best, best_score = None, (0, 0)
     for position, title in enumerate(sheets):
         task.progress(0.5 * position / len(sheets))
-        sheet = book.get_sheet_by_name(title)
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         head = _head(sheet, _HEAD_ROWS)
         if sum(len(row.values) > 1 for row in head) > 2:
             return sheet

@@ -26,6 +26,7 @@ SAME_TABLE = {
     "commented header": "# saved by a script\n# x y\n1 2.5\n2 4.25\n3 6\n",
     "commented header with commas": "# x,y\n1,2.5\n2,4.25\n3,6\n",
     "group names": "Input,Output\nx,y\n1,2.5\n2,4.25\n3,6\n",
+    "no units": "x,y\n-,-\n1,2.5\n2,4.25\n3,6\n",
     "section label": "x,y\nMorning,\n1,2.5\n2,4.25\n3,6\n",
     "blank rows and columns": ",x,,y\n,1,,2.5\n\n  \n,,,\n,2,,4.25\n,3,,6\n",
     "trailing separators": "x,y\n1,2.5,\n2,4.25,,,\n3,6,\n",
@@ -107,6 +108,8 @@ def test_no_header(read, contents, text):
         ("#,# of rooms\n1,2\n2,4\n", ("#", "# of rooms")),
         ("site,y\nA,oops\nB,2\nC,3\n", ("site", "y")),
         ("Gain,5\nRate,7\n\nsite,y\nA,1\nB,2\nC,3\n", ("site", "y")),
+        ("Details,Values\nsite,y\nA,1\nB,2\nA,3\n", ("site", "y")),
+        ("Details,Values\nyear,sales\n2019,1\n2020,2\n", ("year", "sales")),
         ("x,y\n1,oops\n2,2\n3,3\n", ("x", "y")),
         ("x,y\n1,2\n2,3\nx,y\n3,4\n4,4\n5,6\n6,6\n", ("x", "y")),
         ("home town\nNew York\nSan Jose\n", ("home town",)),
@@ -186,6 +189,11 @@ def test_a_total_under_labelled_rows_is_not_data(read, contents):
     table = read("site,x,y\nA,1,2\nB,2,4\nC,,\nTotal,3,6\nSource: a survey of ours\n")
     assert contents(table)["site"] == ["A", "B", "C"]
     assert "line 5 (“Total”)" in table.warnings[0]
+
+
+@pytest.mark.parametrize("text", ["x\n1\n2\noops\n", "x,soil\n1,clay\n2,sand\noops,clay\n"])
+def test_a_stray_in_the_last_row_is_not_a_note(read, contents, text):
+    assert contents(read(text))["x"] == [1, 2, None]
 
 
 def test_a_label_that_is_also_a_word_for_totals_is_data(read):

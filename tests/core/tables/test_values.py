@@ -99,7 +99,7 @@ def test_type_is_judged_on_all_rows(read, monkeypatch):
 
 
 def test_labels(column):
-    found = column("Zürich", " Zu\u0308rich\xa0", "None", "-", "NA", "", "Na", "Bern", "bern")
+    found = column("Zürich", " Zu\u0308rich\xa0", "None", "-", "NA", "", "Na", "Ｂｅｒｎ", "bern")
     assert found.levels == ("-", "Bern", "Na", "None", "Zürich", "bern")
     assert found.values.tolist() == [4, 4, 3, 0, -1, -1, 2, 1, 5]
     assert "“Bern” and “bern” differ only in case" in found.warnings[0]
@@ -143,6 +143,11 @@ def test_numbers_as_dates(read):
     table = read("date,serial\n20240131,45322\n20240201,45323.5\n", types={"SERIAL": "date"})
     assert table.column("date").values.tolist() == [seconds(2024, 1, 31), seconds(2024, 2, 1)]
     assert table.column("serial").values.tolist() == [seconds(2024, 1, 31), seconds(2024, 2, 1, 12)]
+
+
+def test_a_name_that_says_date_makes_serials_dates(read):
+    table = read("start_date,candidate\n45322,45322\n")
+    assert [column.values[0] for column in table.columns] == [seconds(2024, 1, 31), 45322]
 
 
 def test_times_that_pass_midnight_are_reported(column):
