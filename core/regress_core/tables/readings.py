@@ -142,6 +142,8 @@ def orders_possible(dates: Readings) -> list[str]:
     ):
         return ["dmy", "mdy"]
     orders = [order for order, count in fits.items() if count == max(fits.values())]
+    if not dates.readable.any():
+        return orders
     if "ymd" in orders and len(orders) > 1:
         # 24/03/15 is rarely year first, unless that brings the dates closer together.
         spans = {
