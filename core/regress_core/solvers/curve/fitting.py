@@ -1,0 +1,209 @@
+"""From a typed formula and its rows of settings to a fitted curve."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from regress_core.base import Array
+from regress_core.errors import InputError
+from regress_core.formatting import count, format_number, listing, quoted
+from regress_core.plugin.data import Data
+from regress_core.plugin.task import Task
+from regress_core.solvers.curve.calculus import variables_in
+from regress_core.solvers.curve.formula import Formula, parse_formula
+from regress_core.solvers.curve.model import CurveModel, Parameter
+from regress_core.solvers.curve.presets import preset_name
+from regress_core.solvers.curve.problem import Problem, column_norms, linearize
+from regress_core.solvers.curve.search import Solution, solve
+from regress_core.solvers.curve.starts import find_starts
+from regress_core.solvers.linear import information_criteria, residual_statistics
+
+IDENTIFIABLE = 1e-12  # the least singular value of the scaled Jacobian that counts
+SHARE_IN_NULL_SPACE = 1e-6
+
+
+def fit_curve(
+    data: Data, text: str, rows: Sequence[Parameter], evaluations: int, task: Task
+) -> CurveModel:
+    """Minimise Σ weight × (y − f(x; θ))² over the parameters θ that are not fixed.
+
+    Standard errors are those of the linearised model: cov θ = s²(JᵀWJ)⁻¹.
+    """
+    columns = _columns(data, text)
+    formula = parse_formula(text, columns, len(data.names), data.target)
+    by_name = {row.name.strip(): row for row in rows if row.name.strip()}
+    settings = [
+        by_name.get(name, Parameter()).model_copy(update={"name": name})
+        for name in formula.parameters
+    ]
+    _check(settings, len(data.y))
+    lower, upper = np.reshape([row.bounds for row in settings], (-1, 2)).T
+    problem = Problem(formula, data, lower, upper, _heartbeat(task))
+    free = [i for i, row in enumerate(settings) if not row.fixed and lower[i] < upper[i]]
+    warnings, notes = _remark_on_names(formula, data, list(by_name))
+
+    given = np.clip(np.array([row.start for row in settings], dtype=float), lower, upper)
+    given = np.where(lower == upper, lower, given)
+    start = find_starts(problem, given)
+    automatic = bool(np.isnan(given[free]).all())
+    if problem.residual_norm(start) == np.inf:
+        typed = _with_starts(settings, start)
+        complaint = _undefined(formula, data, start)
+        given[free], automatic = np.nan, True
+        start = find_starts(problem, given)
+        if problem.residual_norm(start) == np.inf:
+            raise _refusal(f"{complaint} Change the formula or the starting values.", typed)
+        warnings.append(f"{complaint} Automatic starting values were used instead.")
+
+    solution = solve(problem, start, free, evaluations, automatic=automatic)
+    settings = _with_starts(settings, start)
+    if problem.residual_norm(solution.values) == np.inf:
+        raise _refusal(_undefined(formula, data, solution.values), settings)
+    root, determined, rank = _covariance_root(solution)
+    residual_df = len(data.y) - rank
+    warnings += _remark_on_solution(formula, solution, free, determined, residual_df)
+    rss, total_log_weight = solution.residual_norm**2, float(np.log(data.weights).sum())
+    return CurveModel(
+        text=text,
+        columns=columns,
+        n_columns=formula.n_columns,
+        target=data.target,
+        settings=tuple(settings),
+        values=solution.values,
+        covariance_root=root,
+        determined=determined,
+        converged=solution.converged,
+        rss=rss,
+        residual_df=residual_df,
+        typical_weight=math.exp(total_log_weight / len(data.y)),
+        statistics=(
+            *residual_statistics(rss, residual_df),
+            *information_criteria(rss, len(data.y), rank, total_log_weight),
+        ),
+        warnings=tuple(warnings),
+        notes=tuple(notes),
+    )
+
+
+def _columns(data: Data, text: str) -> dict[str, int]:
+    """`x` is the column of that name, or else the first number.
+
+    A preset knows no other, so that a column called "period" cannot take a parameter's place.
+    """
+    named = {name: index for index, name in enumerate(data.names)}
+    first = data.categories.index(None) if None in data.categories else 0
+    x = {"x": named.get("x", first)}
+    return x if preset_name(text) else x | named
+
+
+def _heartbeat(task: Task) -> Callable[[], None]:
+    """The number of steps is not known in advance, so progress creeps towards the end."""
+    beats = itertools.count()
+    return lambda: task.progress(1 - 1000 / (1000 + next(beats)))
+
+
+def _refusal(message: str, settings: Sequence[Parameter]) -> InputError:
+    rows = [row.model_dump() for row in settings]
+    return InputError(message, parameter="parameters", chosen={"parameters": rows})
+
+
+def _with_starts(settings: Sequence[Parameter], start: Array) -> list[Parameter]:
+    return [
+        row.model_copy(update={"start": float(value)})
+        for row, value in zip(settings, start, strict=True)
+    ]
+
+
+def _check(settings: Sequence[Parameter], n_rows: int) -> None:
+    for row in settings:
+        lower, upper = row.bounds
+        if lower > upper:
+            raise _refusal(f"The lower bound of “{row.name}” is above its upper bound.", settings)
+        if row.fixed and row.start is None:
+            raise _refusal(f"“{row.name}” is fixed, so it needs a start to be fixed at.", settings)
+        if row.fixed and row.start is not None and not lower <= row.start <= upper:
+            raise _refusal(f"“{row.name}” is fixed at a value outside its bounds.", settings)
+    n_free = sum(not row.fixed for row in settings)
+    if n_free > n_rows:
+        raise _refusal(
+            f"The formula has {n_free} free parameters, but there are only {count(n_rows, 'row')}.",
+            settings,
+        )
+
+
+def _undefined(formula: Formula, data: Data, values: Array) -> str:
+    curve = linearize(formula, data.x, values, ())[:, 0]
+    row = np.argmax(np.where(np.isfinite(curve), np.abs(curve), np.inf))
+    place = [
+        f"{data.names[column]} = {format_number(data.x[row, column])}"
+        for column in sorted(variables_in(formula.tree))
+        if column < formula.n_columns
+    ]
+    tried = [
+        f"{name} = {format_number(value)}"
+        for name, value in zip(formula.parameters, values, strict=True)
+    ]
+    using = f", with {listing(tried)}" if tried else ""
+    return f"The formula is undefined or too large at {listing(place)}{using}."
+
+
+def _remark_on_names(
+    formula: Formula, data: Data, row_names: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    warnings: list[str] = []
+    notes: list[str] = []
+    if strays := [name for name in row_names if name not in formula.parameters]:
+        # While a parameter has no row, a stray one may be its name mistyped.
+        remarks = notes if set(formula.parameters) <= set(row_names) else warnings
+        remarks.append(
+            f"Ignored the settings for {quoted(strays)}: the formula's parameters are "
+            f"{quoted(formula.parameters) or 'none'}."
+        )
+    predictors = [
+        category or name for name, category in zip(data.names, data.categories, strict=True)
+    ]
+    in_tree = variables_in(formula.tree)
+    used = dict.fromkeys(name for index, name in enumerate(predictors) if index in in_tree)
+    if unused := [name for name in dict.fromkeys(predictors) if name not in used]:
+        warnings.append(f"The formula uses {quoted(list(used))}, but not {quoted(unused)}.")
+    return warnings, notes
+
+
+def _covariance_root(solution: Solution) -> tuple[Array, Array, int]:
+    """L with LLᵀ = (JᵀWJ)⁺, which of all the parameters the data determine, and the rank."""
+    jacobian = solution.factor[:-1, :-1]
+    norms = column_norms(jacobian)
+    _, singular, directions = np.linalg.svd(jacobian / norms)
+    kept = singular > IDENTIFIABLE
+    root = np.zeros((len(solution.values), np.count_nonzero(kept)))
+    with np.errstate(over="ignore"):
+        root[solution.free] = directions[kept].T / singular[kept] / norms[:, None]
+    determined = np.zeros(len(solution.values), dtype=bool)
+    determined[solution.free] = np.linalg.norm(directions[~kept], axis=0) < SHARE_IN_NULL_SPACE
+    return root, determined, root.shape[1]
+
+
+def _remark_on_solution(
+    formula: Formula, solution: Solution, free: Sequence[int], determined: Array, residual_df: int
+) -> list[str]:
+    names = formula.parameters
+    warnings = []
+    if not solution.converged:
+        warnings.append(
+            "The fit did not converge, so these are only the best values reached, with no standard "
+            "errors. Try other starting values, bounds, or a formula that suits the data better."
+        )
+    if loose := [names[index] for index in solution.free if not determined[index]]:
+        warnings.append(
+            f"The data cannot determine {quoted(loose)}: other values give the same curve. "
+            "Fix a parameter, simplify the formula, or try other starting values."
+        )
+    if held := [names[index] for index in free if index not in solution.free]:
+        warnings.append(
+            f"The fit stopped at a bound for {quoted(held)}. Standard errors treat that as fixed."
+        )
+    if residual_df == 0:
+        warnings.append("There are as many parameters as rows, so there are no standard errors.")
+    return warnings

@@ -1,0 +1,108 @@
+"""A fitted formula."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from regress_core.base import Array
+from regress_core.plugin.data import Data
+from regress_core.plugin.model import Intervals, Model, Statistic, Summary
+from regress_core.plugin.params import Params, param
+from regress_core.solvers.curve.calculus import substitute
+from regress_core.solvers.curve.formula import Formula, parse_formula
+from regress_core.solvers.curve.presets import preset_name
+from regress_core.solvers.curve.problem import linearize
+from regress_core.solvers.linear import coefficient_table, t_intervals
+
+NAME_LENGTH = 40
+
+
+class Parameter(Params):
+    """The settings of one of a formula's parameters."""
+
+    name: str = param("", title="Name", description="The parameter's name in the formula.")
+    start: float | None = param(
+        None, title="Start", description="Where the search begins. Leave it empty for automatic."
+    )
+    lower: float | None = param(None, title="Lower", description="The least value allowed.")
+    upper: float | None = param(None, title="Upper", description="The greatest value allowed.")
+    fixed: bool = param(False, title="Fixed", description="Hold it at its start.")
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        lower = -math.inf if self.lower is None else self.lower
+        return lower, math.inf if self.upper is None else self.upper
+
+
+class CurveModel(Model):
+    """The covariance of `values` is s²LLᵀ, with L the `covariance_root` and s² = rss / df.
+
+    `determined` marks the parameters that have a standard error.
+    """
+
+    text: str
+    columns: dict[str, int]
+    n_columns: int
+    target: str
+    settings: tuple[Parameter, ...]
+    values: Array
+    covariance_root: Array
+    determined: Array
+    converged: bool
+    rss: float
+    residual_df: int
+    typical_weight: float
+    statistics: tuple[Statistic, ...]
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @cached_property
+    def formula(self) -> Formula:
+        return parse_formula(self.text, self.columns, self.n_columns, self.target)
+
+    def predict(self, x: Array) -> Array:
+        return linearize(self.formula, x, self.values, ())[:, 0]
+
+    def predict_guides(self, x: Array) -> Mapping[str, Array]:
+        start = np.array([row.start for row in self.settings])
+        curve = linearize(self.formula, x, start, ())[:, 0]
+        return {"starting values": np.where(np.isfinite(curve), curve, np.nan)}
+
+    def predict_intervals(self, x: Array, level: float, weights: Array | None) -> Intervals:
+        """By the delta method: the curve is taken to be linear in its parameters."""
+        if (variance := self._variance) is None:
+            return Intervals()
+        block = linearize(self.formula, x, self.values, range(len(self.values)))
+        mean_variance = variance * np.square(block[:, :-1] @ self.covariance_root).sum(axis=1)
+        noise = variance / (self.typical_weight if weights is None else weights)
+        return t_intervals(block[:, -1], mean_variance, noise, self.residual_df, level)
+
+    def summarize(self, data: Data) -> Summary:
+        errors = None
+        if (variance := self._variance) is not None:
+            lengths = np.hypot.reduce(self.covariance_root, axis=1, initial=0.0)
+            errors = np.where(self.determined, math.sqrt(variance) * lengths, np.nan)
+        numbers = dict(enumerate(self.values.tolist(), start=self.n_columns))
+        return Summary(
+            name=preset_name(self.text) or _abridged(self.text),
+            equation=substitute(self.formula.tree, numbers),
+            coefficients=coefficient_table(
+                self.formula.parameters, self.values, errors, self.residual_df
+            ),
+            statistics=self.statistics,
+            warnings=self.warnings,
+            notes=self.notes,
+            chosen={"parameters": [row.model_dump() for row in self.settings]},
+            rss=self.rss,
+        )
+
+    @property
+    def _variance(self) -> float | None:
+        return self.rss / self.residual_df if self.converged and self.residual_df > 0 else None
+
+
+def _abridged(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= NAME_LENGTH else f"{line[: NAME_LENGTH - 1]}…"

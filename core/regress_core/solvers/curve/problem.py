@@ -1,0 +1,97 @@
+"""A formula and the rows that it is fitted to, reduced to small matrices a chunk at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import qr
+
+from regress_core.base import Array
+from regress_core.plugin.data import Data
+from regress_core.solvers.curve.calculus import degree, differentiate
+from regress_core.solvers.curve.formula import Formula
+from regress_core.solvers.linear import row_chunks
+
+ROOM_FOR_INTERMEDIATES = 10  # columns
+RANK_TOLERANCE = 1e-13
+
+
+def linearize(formula: Formula, x: Array, values: Array, wanted: Sequence[int]) -> Array:
+    """For each row of `x`, the derivatives by the `wanted` parameters and then the curve itself."""
+    indices = [formula.n_columns + parameter for parameter in wanted]
+    curve, derivatives = differentiate(formula.tree, [*x.T, *values], indices)
+    block = np.empty((len(x), len(wanted) + 1), order="F")
+    for position, column in enumerate([*derivatives, curve]):
+        block[:, position] = column
+    return block
+
+
+def column_norms(matrix: Array) -> Array:
+    """Safe from overflow, and 1 for a column of zeros, so that they can be divided by."""
+    norms = np.hypot.reduce(matrix, axis=0, initial=0.0)
+    return np.where(norms > 1e-300, norms, 1.0)
+
+
+def solve_scaled(matrix: Array, target: Array) -> Array:
+    """The least-squares solution, whatever the units of the columns."""
+    norms = column_norms(matrix)
+    with np.errstate(over="ignore"):
+        solution: Array = np.linalg.lstsq(matrix / norms, target, rcond=RANK_TOLERANCE)[0] / norms
+    return solution
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Minimise Σ weight × (y − f(x; values))², with `lower` ≤ values ≤ `upper`.
+
+    `heartbeat` is called for each chunk of rows, and may raise to cancel.
+    """
+
+    formula: Formula
+    data: Data
+    lower: Array
+    upper: Array
+    heartbeat: Callable[[], None]
+
+    def sample(self, size: int) -> "Problem":
+        """The same problem on at most about `size` rows, the same ones each time."""
+        n_rows = len(self.data.y)
+        if n_rows <= size:
+            return self
+        rows = np.random.default_rng(0).choice(n_rows, size, replace=False)
+        return replace(self, data=self.data.take(np.sort(rows)))
+
+    def linear_among(self, parameters: Sequence[int]) -> list[int]:
+        """Those of `parameters` in which, taken together, the formula is linear."""
+        linear: list[int] = []
+        for parameter in parameters:
+            together = [self.formula.n_columns + index for index in (*linear, parameter)]
+            if degree(self.formula.tree, together) == 1:
+                linear.append(parameter)
+        return linear
+
+    def residual_norm(self, values: Array) -> float:
+        """Infinite where the formula is undefined."""
+        with np.errstate(all="ignore"):
+            total = sum(float(np.square(block).sum()) for block in self._blocks(values, ()))
+        return float(np.sqrt(total)) if np.isfinite(total) else np.inf
+
+    def factor(self, values: Array, wanted: Sequence[int]) -> Array:
+        """The square R of the QR factorisation of [J r], the weighted Jacobian and residual."""
+        size = len(wanted) + 1
+        factors = [np.zeros((size, size))]
+        for block in self._blocks(values, wanted):
+            factors.append(qr(block, mode="raw", overwrite_a=True, check_finite=False)[1])
+        factor: Array = qr(np.vstack(factors[::-1]), mode="raw", check_finite=False)[1]
+        return factor
+
+    def _blocks(self, values: Array, wanted: Sequence[int]) -> Iterator[Array]:
+        data = self.data
+        for rows in row_chunks(len(data.y), len(values) + ROOM_FOR_INTERMEDIATES):
+            self.heartbeat()
+            block = linearize(self.formula, data.x[rows], values, wanted)
+            block[:, -1] = data.y[rows] - block[:, -1]
+            if data.weighted:
+                with np.errstate(over="ignore"):
+                    block *= np.sqrt(data.weights[rows])[:, None]
+            yield block

@@ -1,0 +1,149 @@
+"""Least squares by gradient descent, held against the closed form."""
+
+import math
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from regress_core.errors import InputError
+from regress_core.formatting import count, format_number
+from regress_core.plugin.data import Data
+from regress_core.plugin.model import Statistic
+from regress_core.plugin.task import Task
+from regress_core.solvers.descent import optimizer
+from regress_core.solvers.descent.bowl import Bowl
+from regress_core.solvers.descent.model import DescentModel
+from regress_core.solvers.linear import Basis, factor_of, fit_least_squares
+
+RuleName: TypeAlias = Literal["auto", "fixed", "decaying", "golden", "quadratic"]
+
+RULES = {
+    "auto": ("line search", optimizer.shortened_search),
+    "fixed": ("λ = {}", optimizer.fixed_step),
+    "decaying": ("λ = {}/k", optimizer.decaying_step),
+    "golden": ("golden section", optimizer.golden_section),
+    "quadratic": ("quadratic interpolation", optimizer.quadratic_interpolation),
+}
+AUTOMATIC_TOLERANCE = 1e-11  # of the gradient's length at the start
+SAME_FIT = 1e-5  # of the target's standard deviation
+
+
+def fit_by_descent(
+    data: Data,
+    task: Task,
+    *,
+    rule: RuleName,
+    step: float | None,
+    max_iterations: int,
+    tolerance: float | None,
+    standardize: bool,
+    numerical_gradient: bool,
+) -> DescentModel:
+    """Descend on E(w) = ½‖Φw − y‖² from w⁰ = 0.
+
+    The rule "auto" takes a given `step` as fixed, and without one searches along the gradient.
+    """
+    closed = fit_least_squares(data, Basis(), task.part(0, 0.3, draft=True))
+    factor = factor_of(data, Basis(), task.part(0.3, 0.3))
+    kept = [index for index in range(factor.design.width) if index not in closed.dropped]
+    bowl = Bowl.of(factor, kept, standardize=standardize)
+    start, limit = np.zeros(len(kept)), bowl.stable_limit()
+
+    chosen, notes = {}, []
+    if step is None:
+        step = limit / 2
+        if rule in ("fixed", "decaying"):
+            chosen["step"] = step
+    elif rule == "auto":
+        rule = "fixed"
+    elif rule in ("golden", "quadratic"):
+        notes.append("A line search finds its own steps: λ is only the first that it tries.")
+    if rule == "fixed" and step >= limit:
+        raise _divergence(step, limit)
+    if tolerance is None:
+        steepest = float(np.hypot.reduce(bowl.gradient(start)))
+        tolerance = chosen["tolerance"] = AUTOMATIC_TOLERANCE * steepest
+
+    label, make_rule = RULES[rule]
+    path = optimizer.descend(
+        bowl.excess,
+        optimizer.forward_difference(bowl.excess) if numerical_gradient else bowl.gradient,
+        start,
+        make_rule(step),
+        tolerance=tolerance,
+        max_iterations=max_iterations,
+        task=task.part(0.3, 1),
+    )
+    if path.outcome == "diverged" or (step >= limit and path.values[-1] > path.values[0]):
+        raise _divergence(step, limit)
+
+    coefficients = bowl.coefficients(path.points[-1])
+    gap = float(np.linalg.norm(factor.r @ (coefficients - closed.coefficients)))
+    gap /= math.sqrt(factor.total_weight)
+    arrived = gap <= SAME_FIT * (factor.spread or abs(factor.offset))
+    warnings = list(closed.warnings)
+    if not arrived or path.outcome == "out of iterations":
+        warnings.append(_shortfall(path, gap, standardize))
+    else:
+        notes.append(f"Converged in {count(int(path.iterations[-1]), 'iteration')}.")
+    return DescentModel.of(
+        factor,
+        coefficients,
+        uncertainty=closed.uncertainty if arrived else None,
+        dropped=closed.dropped,
+        bowl=bowl,
+        path=path,
+        closed_form=closed.coefficients,
+        name=f"Gradient descent, {label.format(format_number(step, 3))}",
+        statistics=(*_statistics(path, limit), *(closed.statistics if arrived else ())),
+        warnings=tuple(warnings),
+        notes=tuple(notes),
+        chosen=chosen,
+    )
+
+
+def _divergence(step: float, limit: float) -> InputError:
+    if step < limit:
+        return InputError(
+            "On these raw columns the gradient is too large to square. Standardise them.",
+            parameter="standardize",
+        )
+    return InputError(
+        f"The descent diverges with a step of {format_number(step)}. The stable limit, "
+        f"2/λ_max(ΦᵀΦ), is {format_number(limit)}: choose a smaller step, or a line search.",
+        parameter="step",
+    )
+
+
+def _shortfall(path: optimizer.Path, gap: float, standardized: bool) -> str:
+    iterations = count(int(path.iterations[-1]), "iteration")
+    what_happened, remedy = {
+        "out of iterations": (f"in {iterations}", "Allow more iterations"),
+        "converged": (f"although it met the tolerance after {iterations}", "Lower the tolerance"),
+        "stalled": (f"and after {iterations} no step lowers the loss", "Try another step rule"),
+    }[path.outcome]
+    return (
+        f"The descent did not converge {what_happened}. Its predictions differ from the closed "
+        f"form's by {format_number(gap, 2)} (root mean square). "
+        f"{remedy}{'' if standardized else ', or standardise the columns'}."
+    )
+
+
+def _statistics(path: optimizer.Path, limit: float) -> list[Statistic]:
+    return [
+        Statistic(
+            "iterations", "Iterations", int(path.iterations[-1]), "How many steps were taken."
+        ),
+        Statistic(
+            "gradient_norm",
+            "Gradient norm",
+            float(path.gradient_norms[-1]),
+            "How steep the loss still was where the descent stopped.",
+        ),
+        Statistic(
+            "stable_limit",
+            "Stable step limit",
+            limit,
+            "2/λ_max(ΦᵀΦ): a fixed step of this size or more diverges.",
+        ),
+    ]

@@ -1,0 +1,45 @@
+"""A linear model that remembers how it was reached."""
+
+from collections.abc import Mapping, Sequence
+
+from regress_core.base import Array
+from regress_core.plugin.data import Data
+from regress_core.plugin.task import Task
+from regress_core.plugin.views import View
+from regress_core.solvers.descent.bowl import Bowl
+from regress_core.solvers.descent.optimizer import Path
+from regress_core.solvers.descent.views import contour_plot, line_plot, progress_plots
+from regress_core.solvers.linear import LinearModel
+
+
+class DescentModel(LinearModel):
+    """`closed_form` holds the coefficients that the descent is heading for."""
+
+    bowl: Bowl
+    path: Path
+    closed_form: Array
+
+    def predict_guides(self, x: Array) -> Mapping[str, Array]:
+        return {"closed form": self.design.predict(x, self.closed_form)}
+
+    def build_views(self, data: Data, task: Task) -> Sequence[View]:
+        bowl, path = self.bowl, self.path
+        steps = [f"iteration {iteration:,}" for iteration in path.iterations]
+        caption = "The line at each iteration, and the same journey on the contours of the loss."
+        if len(bowl.terms) > 2:
+            caption += (
+                " The line is that of the strongest predictor, with the others at their means."
+                " The contours are for the two largest coefficients, with the others at their best."
+            )
+        if bowl.standardized:
+            caption += " Standardising makes the contours rounder, and the way down shorter."
+        journey = [line_plot(self.design, bowl, path, data), contour_plot(bowl, path, task)]
+        return [
+            View("Descent", journey, caption, steps),
+            View(
+                "Convergence",
+                progress_plots(bowl, path),
+                "The loss levels off at the closed form's, as the gradient falls towards zero.",
+                steps,
+            ),
+        ]

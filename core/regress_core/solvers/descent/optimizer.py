@@ -1,0 +1,156 @@
+"""Gradient descent on any objective.
+
+From w⁰, repeat v = −∇E(w); stop if ‖v‖ ≤ ε; else w ← w + λv, with λ given by a step rule.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+import numpy as np
+from pydantic import ConfigDict
+
+from regress_core.base import Array, Frozen
+from regress_core.plugin.task import Task
+
+Objective: TypeAlias = Callable[[Array], float]
+Gradient: TypeAlias = Callable[[Array], Array]
+# From the iteration, counted from 1, the objective along v and ‖v‖², to the step λ.
+StepRule: TypeAlias = Callable[[int, Callable[[float], float], float], float]
+Outcome: TypeAlias = Literal["converged", "out of iterations", "stalled", "diverged"]
+
+GOLDEN = (math.sqrt(5) - 1) / 2
+SECTION_TOLERANCE = 1e-3
+MAX_RESCALINGS = 200
+EVERY_ITERATION_UP_TO = 200
+RECORDING_GROWTH = 1.04
+
+
+class Path(Frozen):
+    """The `points` reached at some `iterations`: all at first, then ever fewer, and the last."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    iterations: Array
+    points: Array
+    values: Array
+    gradient_norms: Array
+    outcome: Outcome
+
+
+def forward_difference(objective: Objective, delta: float = 1e-6) -> Gradient:
+    """∂E/∂wᵢ ≈ (E(w + δeᵢ) − E(w))/δ."""
+
+    def gradient(point: Array) -> Array:
+        nudged = np.array([objective(row) for row in point + delta * np.eye(len(point))])
+        return (nudged - objective(point)) / delta
+
+    return gradient
+
+
+def fixed_step(step: float) -> StepRule:
+    return lambda iteration, along, steepness: step
+
+
+def decaying_step(step: float) -> StepRule:
+    return lambda iteration, along, steepness: step / iteration
+
+
+def golden_section(trial: float) -> StepRule:
+    """Bracket the minimum along v, starting from `trial`, and narrow it by the golden ratio."""
+
+    def rule(iteration: int, along: Callable[[float], float], steepness: float) -> float:
+        here, middle = along(0.0), trial
+        for _ in range(MAX_RESCALINGS):
+            if (at_middle := along(middle)) < here:
+                break
+            middle *= 1 - GOLDEN
+        else:
+            return 0.0
+        low, high = 0.0, middle / (1 - GOLDEN)
+        while (at_high := along(high)) < at_middle:
+            low, middle, at_middle, high = middle, high, at_high, high + (high - middle) / GOLDEN
+        while high - low > SECTION_TOLERANCE * middle:
+            farther_end = high if high - middle > middle - low else low
+            probe = middle + (1 - GOLDEN) * (farther_end - middle)
+            if (at_probe := along(probe)) < at_middle:
+                probe, middle, at_middle = middle, probe, at_probe
+            low, high = (low, probe) if probe > middle else (probe, high)
+        return middle
+
+    return rule
+
+
+def quadratic_interpolation(trial: float) -> StepRule:
+    """The vertex of the parabola with E's value and slope at w, and its value a trial step on."""
+
+    def rule(iteration: int, along: Callable[[float], float], steepness: float) -> float:
+        here, step = along(0.0), trial
+        for _ in range(MAX_RESCALINGS):
+            # Over a step that is much too short, the bend would be lost in rounding.
+            if (bend := along(step) - here + steepness * step) > 0.01 * steepness * step:
+                break
+            step *= 10
+        for _ in range(MAX_RESCALINGS):
+            vertex = step * (steepness * step / (2 * bend)) if bend > 0 else step
+            if along(vertex) < here:
+                return vertex
+            step /= 2
+            bend = along(step) - here + steepness * step
+        return 0.0
+
+    return rule
+
+
+def shortened_search(trial: float) -> StepRule:
+    """Nine tenths of the way to the minimum along v.
+
+    Going all the way zigzags between the same two directions for ever. Stopping short breaks the
+    pattern, and crosses a narrow valley in far fewer iterations.
+    """
+    search = quadratic_interpolation(trial)
+    return lambda iteration, along, steepness: 0.9 * search(iteration, along, steepness)
+
+
+def descend(
+    objective: Objective,
+    gradient: Gradient,
+    start: Array,
+    rule: StepRule,
+    *,
+    tolerance: float,
+    max_iterations: int,
+    task: Task,
+) -> Path:
+    records = []
+    point, iteration, next_record = start, 0, 0
+    outcome: Outcome | None = None
+    with np.errstate(all="ignore"):
+        while outcome is None:
+            downhill = -gradient(point)
+            steepness = float(downhill @ downhill)
+            if not math.isfinite(steepness):
+                outcome = "diverged"
+            elif math.sqrt(steepness) <= tolerance:
+                outcome = "converged"
+            elif iteration == max_iterations:
+                outcome = "out of iterations"
+            elif not (step := rule(iteration + 1, _along(objective, point, downhill), steepness)):
+                outcome = "stalled"
+            if outcome or iteration == next_record:
+                records.append((iteration, point, objective(point), math.sqrt(steepness)))
+                early = iteration < EVERY_ITERATION_UP_TO
+                next_record = iteration + 1 if early else int(iteration * RECORDING_GROWTH)
+            if outcome is None:
+                point = point + step * downhill
+                iteration += 1
+                if iteration % 16 == 0:
+                    task.progress(iteration / max_iterations)
+    iterations, points, values, norms = map(np.array, zip(*records, strict=True))
+    return Path(
+        iterations=iterations, points=points, values=values, gradient_norms=norms, outcome=outcome
+    )
+
+
+def _along(objective: Objective, point: Array, direction: Array) -> Callable[[float], float]:
+    return lambda step: objective(point + step * direction if step else point)

@@ -1,0 +1,149 @@
+"""The plots that replay a descent."""
+
+from typing import Literal
+
+import numpy as np
+from scipy.optimize import minimize
+
+from regress_core.base import Array
+from regress_core.formatting import count, format_number
+from regress_core.plugin.data import Data
+from regress_core.plugin.task import Task
+from regress_core.plugin.views import (
+    NEUTRAL,
+    Axis,
+    Line,
+    MovingLine,
+    Plot,
+    Points,
+    Rule,
+    Surface,
+    Trail,
+)
+from regress_core.solvers.descent.bowl import Bowl
+from regress_core.solvers.descent.optimizer import Path
+from regress_core.solvers.linear import Design
+from regress_core.solvers.linear.chunks import sample_of
+
+GRID_SIDE = 161
+CONTOURS = 10
+RIVAL_ITERATIONS = 200
+LOG_AXIS_FROM = 1_000  # iterations
+
+
+def line_plot(design: Design, bowl: Bowl, path: Path, data: Data) -> Plot:
+    """The points are adjusted to where they would lie with the other predictors at their means."""
+    closed = bowl.coefficients(bowl.bottom())
+    x, y = sample_of(data.x), sample_of(data.y)
+    effects = np.abs(closed[1:]) * design.matrix(x)[:, 1:].std(axis=0)
+    name = design.terms[1 + effects.argmax()]
+    column = data.names.index(name)
+
+    def at(values: Array) -> Array:
+        rows = np.tile(x.mean(axis=0), (len(values), 1))
+        rows[:, column] = values
+        return design.matrix(rows)
+
+    ends = np.array([x[:, column].min(), x[:, column].max()])
+
+    def equation(heights: Array) -> str:
+        slope = (heights[1] - heights[0]) / (np.ptp(ends) or 1.0)
+        intercept, sign = heights[0] - slope * ends[0], "−" if slope < 0 else "+"
+        return (
+            f"{data.target} = {format_number(intercept)} {sign} {format_number(abs(slope))}·{name}"
+        )
+
+    adjusted = y + (at(x[:, column]) - design.matrix(x)) @ closed
+    goal, lines = at(ends) @ closed, bowl.coefficients(path.points) @ at(ends).T
+    layers = [
+        Points(x[:, column], adjusted),
+        Line(ends, goal, f"closed form: {equation(goal)}", color=2, style="dashed"),
+        MovingLine(ends, lines, [f"descent: {equation(heights)}" for heights in lines]),
+    ]
+    return Plot(Axis(name), Axis(data.target), layers)
+
+
+def contour_plot(bowl: Bowl, path: Path, task: Task) -> Plot:
+    bottom = bowl.bottom()
+    pair = np.sort(np.argsort(np.abs(bottom))[-2:])
+    rivals = _rival_routes(bowl, task)
+    visited = np.vstack([path.points, *rivals.values()])[:, pair]
+    low, high = visited.min(axis=0), visited.max(axis=0)
+    # A coefficient that hardly moves still needs an axis long enough to show the contours.
+    lengths = np.linalg.norm(bowl.r[:, pair], axis=0)
+    reach = np.max((high - low) * lengths) / lengths
+    margin = np.maximum(0.25 * (high - low), 0.5 * (reach - (high - low)) * bowl.standardized)
+    margin = np.where(margin > 0, margin, 1.0)
+    first, second = np.linspace(low - margin, high + margin, GRID_SIDE).T
+
+    (aa, ab), (_, bb) = bowl.r[:, pair].T @ bowl.r[:, pair]
+    a, b = first[:, None] - bottom[pair[0]], second - bottom[pair[1]]
+    excess = 0.5 * (aa * a**2 + 2 * ab * a * b + bb * b**2)
+    levels = bowl.floor + excess.max() * np.geomspace(1e-3, 0.7, CONTOURS)
+    layers = [
+        Surface(first, second, bowl.floor + excess, "E", levels.tolist(), filled=False),
+        *(
+            Line(
+                route[:, pair[0]],
+                route[:, pair[1]],
+                f"{name}, {count(len(route) - 1, 'step')}",
+                color,
+                "dashed",
+            )
+            for color, (name, route) in enumerate(rivals.items(), start=3)
+        ),
+        Points(bottom[pair[:1]], bottom[pair[1:]], "closed form", color=2, marker="cross"),
+        Trail(path.points[:, pair[0]], path.points[:, pair[1]], "gradient descent"),
+    ]
+    kind = "standardised coefficient" if bowl.standardized else "coefficient"
+    horizontal, vertical = (Axis(f"{bowl.terms[index]} ({kind})") for index in pair)
+    return Plot(horizontal, vertical, layers)
+
+
+def progress_plots(bowl: Bowl, path: Path) -> list[Plot]:
+    long = path.iterations[-1] > LOG_AXIS_FROM
+    across = Axis("iteration + 1", "log") if long else Axis("iteration")
+    iterations = path.iterations + float(long)
+
+    def plot(label: str, values: Array, *rules: Rule) -> Plot:
+        up = Axis(label, "log" if values.min() > 0 else "linear")
+        return Plot(across, up, [*rules, Trail(iterations, values)])
+
+    loss = path.values + bowl.floor
+    floor = [Rule("y", bowl.floor, "closed form", NEUTRAL)] if bowl.floor > 0 else []
+    return [
+        plot("loss E, standardised" if bowl.standardized else "loss E", loss, *floor),
+        plot("gradient norm ‖∇E‖", path.gradient_norms),
+    ]
+
+
+def _rival_routes(bowl: Bowl, task: Task) -> dict[str, Array]:
+    """The points that other optimisers visit. On a quadratic, Newton's first step is the last."""
+    bottom = bowl.bottom()
+    start = np.zeros(len(bottom))
+    # Scaling both the loss and the distance to 1 keeps the shape, and suits scipy's tolerances.
+    distance, height = float(np.linalg.norm(bottom)) or 1.0, bowl.excess(start) or 1.0
+
+    def route(method: Literal["CG", "BFGS"], part: Task) -> Array:
+        points = [start]
+
+        def record(point: Array) -> None:
+            part.progress(len(points) / RIVAL_ITERATIONS)
+            points.append(distance * point)
+
+        with np.errstate(all="ignore"):
+            minimize(
+                lambda point: bowl.excess(distance * point) / height,
+                start,
+                jac=lambda point: bowl.gradient(distance * point) * (distance / height),
+                method=method,
+                callback=record,
+                options={"maxiter": RIVAL_ITERATIONS, "gtol": 1e-8},
+            )
+        return np.array(points)
+
+    return {
+        "conjugate gradient": route("CG", task.part(0, 0.5)),
+        "BFGS": route("BFGS", task.part(0.5, 1)),
+        "Newton": np.array([start, bottom]),
+    }

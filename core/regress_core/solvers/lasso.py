@@ -1,0 +1,228 @@
+"""The lasso and the elastic net, on standardised columns with a free intercept.
+
+Minimise Σ weight · (Φw − y)² / 2Σ weight + α · (mix · ‖w‖₁ + (1 − mix) · ‖w‖² / 2σ), where σ is
+the standard deviation of y. Dividing by σ makes the mix mean the same in any units.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress_core.base import Array
+from regress_core.errors import InputError
+from regress_core.formatting import format_number, quoted
+from regress_core.plugin.data import Data
+from regress_core.plugin.model import Statistic
+from regress_core.plugin.task import Task
+from regress_core.plugin.views import Axis, Line, Plot, Rule, View
+from regress_core.solvers import linear
+
+PATH_DECADES, STEPS_PER_DECADE = 8, 15
+JITTER = 1e-12  # keeps the equations solvable while collinear columns are active together
+SLACK = 1e-11  # a correlation this near the threshold is on it
+NEGLIGIBLE_AICC = 0.1
+MAX_PATHS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Net:
+    """The problem with y and the columns at variance 1, where the penalty is α / `unit`.
+
+    The mean squared residual is ‖`r` w − `z`‖² + `unexplained`. `columns` takes w to the
+    coefficients of the design. `twins` marks the columns that repeat an earlier one.
+    """
+
+    factor: linear.Factor
+    mix: float
+    unit: float
+    columns: Array
+    r: Array
+    z: Array
+    unexplained: float
+    gram: Array
+    correlations: Array
+    twins: Array
+
+    @classmethod
+    def of(cls, factor: linear.Factor, mix: float) -> "Net":
+        unit, root_weight = factor.spread or 1.0, np.sqrt(factor.total_weight)
+        columns = linear.standardized_columns(factor)[:, 1:]
+        r, z = factor.r[1:] @ columns / root_weight, factor.z[1:] / (unit * root_weight)
+        gram = r.T @ r
+        # The lasso cannot choose between twins, whereas any ridge shares the weight evenly.
+        twins = np.triu(np.abs(gram) > 1 - JITTER, k=1).any(axis=0) & (mix == 1)
+        unexplained = (factor.residual / (unit * root_weight)) ** 2
+        return cls(factor, mix, unit, unit * columns, r, z, unexplained, gram, r.T @ z, twins)
+
+    def solve(self, alpha: float, start: Array, task: Task) -> Array:
+        """An active-set search, which is exact where coordinate descent would crawl.
+
+        With the signs of w known, the problem is linear. Move towards its solution, drop any
+        term that reaches zero on the way, and then admit those that pull harder than the penalty.
+        """
+        threshold, ridge = self._penalties(alpha)
+        w, signs = start.copy(), np.sign(start)
+        for _ in range(100 + 20 * len(w)):
+            task.progress(0)
+            active = np.flatnonzero(signs)
+            system = self.gram[np.ix_(active, active)] + ridge * np.eye(len(active))
+            goal = np.linalg.solve(system, self.correlations[active] - threshold * signs[active])
+            if (crossing := goal * signs[active] < 0).any():
+                here = w[active]
+                shares = here[crossing] / (here - goal)[crossing]
+                w[active] += shares.min() * (goal - here)
+                leaving = active[crossing][shares == shares.min()]
+                w[leaving] = signs[leaving] = 0
+                continue
+            w[active] = goal
+            pulls = np.where((signs != 0) | self.twins, 0, self.correlations - self.gram @ w)
+            strongest = np.argsort(-np.abs(pulls))[: 1 + len(active) // 8]
+            entering = strongest[np.abs(pulls[strongest]) > threshold + SLACK]
+            if not entering.size:
+                return w
+            signs[entering] = np.sign(pulls[entering])
+        raise InputError(
+            "These terms are too collinear for so small a penalty. Raise α.", parameter="alpha"
+        )
+
+    def effective_df(self, alpha: float, w: Array) -> float:
+        """For the lasso, the intercept and the terms kept; a ridge makes each count for less."""
+        active = np.flatnonzero(w)
+        if self.mix == 1:
+            return 1.0 + len(active)
+        spectrum = np.maximum(np.linalg.eigvalsh(self.gram[np.ix_(active, active)]), 0)
+        return 1 + float(np.sum(spectrum / (spectrum + self._penalties(alpha)[1])))
+
+    def aicc(self, w: Array, df: float) -> float:
+        """n log(mean squared residual) + 2n·df / (n − df − 1), up to a constant."""
+        n = self.factor.n_rows
+        if df >= n - 1:
+            return np.inf
+        error = np.sum((self.r @ w - self.z) ** 2) + self.unexplained
+        return float(n * np.log(max(error, 1e-300)) + 2 * n * df / (n - df - 1))
+
+    def _penalties(self, alpha: float) -> tuple[float, float]:
+        return alpha / self.unit * self.mix, alpha / self.unit * (1 - self.mix) + JITTER
+
+
+@dataclass(frozen=True, eq=False)
+class PenaltyPath:
+    """A row of `solutions` for each of `alphas`, falling from the least that keeps no term."""
+
+    net: Net
+    alphas: Array
+    solutions: Array
+    aicc: Array
+
+    def best_alpha(self) -> float:
+        """The largest α that is as good as any."""
+        return float(self.alphas[np.argmax(self.aicc <= self.aicc.min() + NEGLIGIBLE_AICC)])
+
+
+class LassoModel(linear.LinearModel):
+    basis: linear.Basis
+    alpha: float
+    mix: float
+
+    def build_views(self, data: Data, task: Task) -> Sequence[View]:
+        path = _path_of(data, self.basis, self.mix, task)
+        shown = path.alphas >= min(self.alpha / 10, path.alphas[0] / 1_000)
+        alphas, paths = path.alphas[shown], path.net.unit * path.solutions[shown].T
+        terms = np.sort(np.argsort(-np.abs(paths).max(axis=1))[:MAX_PATHS])
+        names = self.design.terms[1:]
+        lines = [
+            linear.term_line(alphas, paths[term], names[term], index, len(terms))
+            for index, term in enumerate(terms)
+        ]
+        across, marker = (
+            Axis("α", "log"),
+            Rule("x", self.alpha, f"α = {format_number(self.alpha, 3)}"),
+        )
+        aicc = np.where(np.isfinite(path.aicc), path.aicc, np.nan)[shown]
+        above_best = Line(alphas, 1 + aicc - path.aicc.min())
+        caption = "As α grows, each coefficient shrinks, and one by one they become exactly zero."
+        if len(terms) < len(paths):
+            caption += f" The largest {len(terms)} of {len(paths):,} are shown."
+        return [
+            View(
+                "Coefficient paths",
+                [Plot(across, Axis("standardised coefficient"), [*lines, marker])],
+                caption,
+            ),
+            View(
+                "Choice of α",
+                [Plot(across, Axis("1 + AICc above its least", "log"), [above_best, marker])],
+                "AICc estimates the error on new rows: misfit, plus a charge for each term kept.",
+            ),
+            *super().build_views(data, task),
+        ]
+
+
+def fit_lasso(
+    data: Data, basis: linear.Basis, alpha: float | None, mix: float, task: Task
+) -> LassoModel:
+    """With no `alpha`, the one with the least AICc. `basis` needs an intercept."""
+    path = _path_of(data, basis, mix, task.part(0, 0.9))
+    net, factor, chosen, notes = path.net, path.net.factor, {}, []
+    if alpha is None:
+        alpha = chosen["alpha"] = path.best_alpha()
+        notes.append("α was chosen for the least AICc, an estimate of the error on new rows.")
+    nearest = np.abs(np.log(path.alphas) - np.log(alpha)).argmin()
+    w = net.solve(alpha, path.solutions[nearest], task.part(0.9, 1))
+    coefficients = net.columns @ w
+    coefficients[0] += factor.offset + factor.z[0] / factor.r[0, 0]
+
+    terms = np.array(factor.design.terms[1:])
+    warnings = list(linear.constant_warnings(factor.design))
+    if net.twins.any():
+        warnings.append(
+            f"Left {quoted(terms[net.twins].tolist())} at zero: collinear with an earlier term."
+        )
+    if not w.any():
+        warnings.append("At this α no term is kept, so the fit is only the mean of the target.")
+    notes.append("The penalty biases the coefficients, so there are no standard errors or bands.")
+    extras = [] if basis.linear else [basis.label.lower()]
+    title = "Lasso" if mix == 1 else f"Elastic net, mix {format_number(mix, 2)}"
+    return LassoModel.of(
+        factor,
+        coefficients,
+        basis=basis,
+        alpha=alpha,
+        mix=mix,
+        name=", ".join([title, *extras, f"α = {format_number(alpha, 3)}"]),
+        statistics=(
+            Statistic("alpha", "α", alpha, "The strength of the penalty, in the target's units."),
+            Statistic(
+                "terms_kept",
+                "Terms kept",
+                int(np.count_nonzero(w)),
+                "How many terms the penalty has not set to zero, apart from the intercept.",
+            ),
+        ),
+        warnings=tuple(warnings),
+        notes=tuple(notes),
+        chosen=chosen,
+    )
+
+
+def _path_of(data: Data, basis: linear.Basis, mix: float, task: Task) -> PenaltyPath:
+    """Cached, so that a new α takes a step or two. A draft's factor may round differently."""
+    return data.cached(_trace_path, basis, mix, task.draft and not basis.linear, task=task)
+
+
+def _trace_path(
+    data: Data, basis: linear.Basis, mix: float, draft: bool, task: Task
+) -> PenaltyPath:
+    net = Net.of(linear.factor_of(data, basis, task.part(0, 0.5, draft=draft)), mix)
+    largest = net.unit * max(np.abs(net.correlations).max(), SLACK) / mix
+    alphas = largest * np.logspace(0, -PATH_DECADES, PATH_DECADES * STEPS_PER_DECADE + 1)
+    w, solutions, aicc = np.zeros(len(net.z)), [], []
+    with linear.threads_for(len(w)):
+        for index, alpha in enumerate(alphas):
+            w = net.solve(alpha, w, task.part(0.5 + 0.5 * index / len(alphas), 1))
+            solutions.append(w)
+            aicc.append(net.aicc(w, net.effective_df(alpha, w)))
+            if aicc[-1] == np.inf:  # as many terms as rows: a smaller α only interpolates
+                break
+    return PenaltyPath(net, alphas[: len(aicc)], np.array(solutions), np.array(aicc))
