@@ -1,7 +1,8 @@
 """Comparing models on identical rows and folds."""
 
+import hashlib
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -12,6 +13,7 @@ from regress_core.analysis.dataset import Dataset, prepare
 from regress_core.analysis.fit import check_accepted, fit_dataset
 from regress_core.analysis.report import strict_json
 from regress_core.analysis.setup import Roles, Setup
+from regress_core.base import Array
 from regress_core.errors import InputError, RegressError
 from regress_core.evaluation.folds import Splits, Validation, split
 from regress_core.evaluation.held_out import predict_held_out, shortcut
@@ -86,11 +88,13 @@ def compare(
     *,
     registry: Registry | None = None,
     executor: Executor | None = None,
+    memo: dict[Hashable, Entry] | None = None,
 ) -> Iterator[Comparison]:
     """Yield the whole comparison at the start, and again as each model finishes.
 
     `setups` are (name, setup); an empty name is replaced by the fit's own. The first setup
     decides the target. Only the rows that every model can use are fitted and scored.
+    A `memo` that is passed again spares refitting a model on the same rows and folds.
     """
     task, registry = task or Task(), registry or default_registry()
     entries = [Entry(name, setup) for name, setup in setups]
@@ -99,7 +103,11 @@ def compare(
     for index, entry in enumerate(entries):
         task.progress(0)
         try:
-            datasets[index] = _admit(table, entry.setup, entries[0].setup, registry, prepared)
+            dataset = _admit(table, entry.setup, entries[0].setup, registry, prepared)
+            split(
+                [dataset], validation, test_table
+            )  # what cannot be validated must not stop the rest
+            datasets[index] = dataset
         except RegressError as error:
             entries[index] = replace(entry, name=entry.name or entry.setup.method, error=str(error))
     if not datasets:
@@ -127,11 +135,20 @@ def compare(
         scored = len(splits.cases.rows)
         return Comparison(splits.label, scored, _mark(entries), (*notes, *splits.notes))
 
+    memo = {} if memo is None else memo
+    trial = _fingerprint(shared, splits)
+    keys = {index: (trial, entries[index].setup.model_dump_json()) for index in datasets}
+    for index, key in keys.items():
+        if key in memo:
+            entries[index] = replace(memo[key], name=entries[index].name or memo[key].name)
     yield so_far()
-    for turn, (index, dataset) in enumerate(datasets.items()):
-        part = task.part(turn / len(datasets), (turn + 1) / len(datasets))
-        method = registry.method(entries[index].setup.method)
-        entries[index] = _evaluate(entries[index], dataset, method, splits, part, executor)
+    waiting = [index for index in datasets if entries[index].pending]
+    for turn, index in enumerate(waiting):
+        part = task.part(turn / len(waiting), (turn + 1) / len(waiting))
+        name, setup = entries[index].name, entries[index].setup
+        method = registry.method(setup.method)
+        entry = _evaluate(Entry("", setup), datasets[index], method, splits, part, executor)
+        memo[keys[index]], entries[index] = entry, replace(entry, name=name or entry.name)
         yield so_far()
 
 
@@ -164,6 +181,15 @@ def _admit(
         prepared[key] = prepare(table, setup.roles)
     check_accepted(prepared[key], registry.method(setup.method))
     return prepared[key]
+
+
+def _fingerprint(shared: Array, splits: Splits) -> bytes:
+    """The same for comparisons that fit and score the same rows in the same way."""
+    cases = splits.cases
+    digest = hashlib.sha256(f"{splits.scheme} {cases.table.token}".encode())
+    for part in (shared, splits.fold_of_row, cases.rows, cases.weights):
+        digest.update(b"" if part is None else part.tobytes())
+    return digest.digest()
 
 
 def _note_rows_lost(shared: int, used_by_any: int) -> tuple[str, ...]:
