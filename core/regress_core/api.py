@@ -4,6 +4,7 @@ import operator
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from regress_core.analysis.dataset import Dataset, prepare
 from regress_core.analysis.fit import FitRecord, fit_dataset, restore_fit
 from regress_core.analysis.setup import Roles, Setup, Transform, WeightRule, default_method
-from regress_core.errors import InputError
+from regress_core.errors import InputError, PluginError
 from regress_core.evaluation.compare import Comparison, setups_for_all
 from regress_core.evaluation.compare import compare as compare_setups
 from regress_core.evaluation.folds import Validation
@@ -117,7 +118,10 @@ def load(path: FilePath, *, task: Task | None = None) -> FitResult:
             f"{method.title}, and version {method.version} is installed.",
         )
     dataset = _prepare(project.table, record.setup.roles, notes)
-    fitted = restore_fit(dataset, method, record, task.part(0.5, 1))
+    try:
+        fitted = restore_fit(dataset, method, record, task.part(0.5, 1))
+    except PluginError as error:
+        raise InputError(f"The model in {Path(path).name} cannot be restored. {error}") from error
     asked_for = project.validation.scheme != "none" and project.validation != Validation()
     return FitResult(fitted, project, project.validation if asked_for else None)
 

@@ -69,7 +69,7 @@ class FitResult:
             "verdict": held_out.verdict.text,
             "notes": list(held_out.notes),
         }
-        return {**self.report.to_dict(held_out and held_out.metrics), "validation": about}
+        return {**self.report.to_dict(held_out.metrics if held_out else None), "validation": about}
 
     def predict(self, data: Source, **read_options: Any) -> Array:
         """One prediction for each row, or NaN where there is none. Columns are matched by name."""

@@ -24,6 +24,6 @@ def run(
     say(
         f"Wrote {root}. To install and test it:\n\n"
         f'    cd "{root}"\n'
-        "    python -m pip install -e . pytest\n"
+        '    python -m pip install -e ".[test]"\n'
         "    python -m pytest"
     )

@@ -46,7 +46,9 @@ def prediction_sheet(predictions: Predictions, given: Table | None = None) -> Ta
     """The columns of the table that was `given` to predict, and then the predictions."""
     figures = [Column(name, "number", values) for name, values in predictions.to_columns().items()]
     warning = Column("warning", "category", predictions.reason_of_row, predictions.reasons)
-    return _join("predictions", given.columns if given else (), [*figures, warning])
+    # Numbers or dates that could be read in two ways must not be passed on in one of them.
+    inputs = [c for c in given.columns if c.kind == "category" or not c.refusal] if given else []
+    return _join("predictions", inputs, [*figures, warning])
 
 
 def residual_sheet(fit: Fit, task: Task | None = None) -> Table:
@@ -70,7 +72,8 @@ def _lines(table: Table) -> Array:
     if table.lines is None:
         return rows + 1
     starts, lines = table.lines.T
-    return rows + np.repeat(lines - starts, np.diff(starts, append=table.n_rows))
+    rows += np.repeat(lines - starts, np.diff(starts, append=table.n_rows))
+    return rows
 
 
 def _status(dataset: Dataset) -> Column:
@@ -128,7 +131,9 @@ def csv_chunks(sheet: Table, task: Task | None = None, newline: str = "\r\n") ->
 
 def as_cell_text(text: str) -> str:
     """`text`, with an apostrophe wherever a spreadsheet would otherwise start a formula."""
-    return text if _SIGNED_NUMBER.fullmatch(text) else _FORMULA_START.sub("'", text)
+    if _SIGNED_NUMBER.fullmatch(text):
+        return text
+    return _FORMULA_START.sub("'", re.sub(r"\r\n?", "\n", text))
 
 
 def _date_unit(seconds: Array) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from regress_core.analysis.fit import FitRecord
+from regress_core.base import Array
 from regress_core.formatting import quoted
 from regress_core.project.archive import Damaged
 from regress_core.tables.names import find_name
@@ -20,11 +21,15 @@ def check_table(table: Table) -> None:
         raise Damaged("a table has no columns, or two of the same name")
     for column in table.columns:
         _check_column(column, table.columns[0].values.size)
-    lines = table.lines
-    if lines is not None and not (
-        lines.dtype.kind == "i" and lines.shape[1:] == (2,) and len(lines) and lines[0, 0] == 0
-    ):
+    if table.lines is not None:
+        _check_lines(table.lines, table.n_rows)
+
+
+def _check_lines(lines: Array, n_rows: int) -> None:
+    if lines.dtype.kind != "i" or lines.shape[1:] != (2,) or not len(lines):
         raise Damaged("a table's line numbers are not pairs of a row and its line")
+    if lines[0, 0] != 0 or (np.diff(lines[:, 0], append=n_rows) < 0).any():
+        raise Damaged("a table's line numbers are out of order")
 
 
 def _check_column(column: Column, n_rows: int) -> None:

@@ -78,7 +78,7 @@ def save_project(
     manifest = Manifest(
         format=FORMAT,
         version=VERSION,
-        source=source and (str(source.absolute()) if private else source.name),
+        source=(str(source.absolute()) if private else source.name) if source else None,
         read_options=project.read_options,
         validation=project.validation,
         current=_pack_fit(project.current, keep),
@@ -86,7 +86,7 @@ def save_project(
         params_by_method={key: dict(values) for key, values in project.params_by_method.items()},
         notes=project.notes,
         table=_pack_table(project.table, keep),
-        test_table=project.test_table and _pack_table(project.test_table, keep),
+        test_table=_pack_table(project.test_table, keep) if project.test_table else None,
     )
     write_archive(Path(path), manifest.model_dump(), arrays, task or Task())
 
@@ -104,7 +104,7 @@ def load_project(
         project = Project(
             table=_unpack_table(manifest.table, archive),
             current=_unpack_fit(manifest.current, archive),
-            test_table=manifest.test_table and _unpack_table(manifest.test_table, archive),
+            test_table=_unpack_table(manifest.test_table, archive) if manifest.test_table else None,
             source=_find_source(manifest.source, path, private),
             read_options=manifest.read_options,
             validation=manifest.validation,
@@ -151,9 +151,10 @@ def _find_source(stored: str | None, project_path: Path, private: bool) -> Path 
 
 
 def _pack_table(table: Table, keep: Callable[[Array], int]) -> TableEntry:
+    columns = [vars(column) | {"values": keep(column.values)} for column in table.columns]
     return TableEntry(
         name=table.name,
-        columns=tuple(ColumnEntry(**vars(c) | {"values": keep(c.values)}) for c in table.columns),
+        columns=tuple(map(ColumnEntry.model_validate, columns)),
         warnings=table.warnings,
         reading=table.reading,
         lines=None if table.lines is None else keep(table.lines),
@@ -161,26 +162,25 @@ def _pack_table(table: Table, keep: Callable[[Array], int]) -> TableEntry:
 
 
 def _unpack_table(entry: TableEntry, archive: Archive) -> Table:
-    return Table(
-        entry.name,
-        tuple(Column(**dict(c) | {"values": archive.array(c.values)}) for c in entry.columns),
-        entry.warnings,
-        reading=entry.reading,
-        lines=None if entry.lines is None else archive.array(entry.lines),
-    )
+    columns = [
+        Column(values=archive.array(column.values), **column.model_dump(exclude={"values"}))
+        for column in entry.columns
+    ]
+    lines = None if entry.lines is None else archive.array(entry.lines)
+    return Table(entry.name, tuple(columns), entry.warnings, reading=entry.reading, lines=lines)
 
 
 def _pack_fit(record: FitRecord, keep: Callable[[Array], int]) -> FitEntry:
-    stored = record.model
-    model = stored and ModelEntry(
-        fields=dict(stored.fields), arrays=tuple(map(keep, stored.arrays))
-    )
+    model = None
+    if stored := record.model:
+        model = ModelEntry(fields=dict(stored.fields), arrays=tuple(map(keep, stored.arrays)))
     return FitEntry(
         name=record.name, setup=record.setup, method_version=record.method_version, model=model
     )
 
 
 def _unpack_fit(entry: FitEntry, archive: Archive) -> FitRecord:
-    stored = entry.model
-    model = stored and StoredModel(stored.fields, tuple(map(archive.array, stored.arrays)))
+    model = None
+    if stored := entry.model:
+        model = StoredModel(stored.fields, tuple(map(archive.array, stored.arrays)))
     return FitRecord(entry.name, entry.setup, entry.method_version, model)

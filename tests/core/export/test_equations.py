@@ -1,0 +1,220 @@
+import math
+import re
+from dataclasses import replace
+from datetime import date, datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import regress_core as rg
+from regress_core.export.equations import write_equation
+from regress_core.expression import FUNCTIONS, Call
+
+X = rg.Variable(0)
+
+
+class Spreadsheet:
+    """Evaluates a formula by Excel's rules: negation binds tighter than ^, ^ groups from the
+    left, and a number keeps its first 15 digits."""
+
+    TOKEN = re.compile(r'"(?:[^"]|"")*"|[A-Z]+[0-9]*\(?|[0-9.]+(?:E[-+][0-9]+)?|.', re.DOTALL)
+    LEVELS = (
+        {"&": lambda a, b: a + b},
+        {"+": lambda a, b: a + b, "-": lambda a, b: a - b},
+        {"*": lambda a, b: a * b, "/": lambda a, b: a / b},
+        {"^": math.pow},
+    )
+
+    def __init__(self, *cells):
+        self.cells = {f"{chr(65 + index)}2": value for index, value in enumerate(cells)}
+        self.functions = {
+            **{name.upper(): getattr(math, name, None) for name in FUNCTIONS - {"log"}},
+            **{"LN": math.log, "ABS": abs, "MAX": max, "MIN": min, "N": float},
+            "EXACT": lambda a, b: a == b,
+            "IF": lambda test, yes, no: yes if test else no,
+            "NA": lambda: math.nan,
+            "DATE": lambda *parts: (date(*map(int, parts)) - date(1899, 12, 30)).days,
+        }
+
+    def evaluate(self, formula):
+        assert formula.startswith("=")
+        self.tokens = [*self.TOKEN.findall(formula[1:]), "end"]
+        value = self.binary()
+        assert self.tokens == ["end"]
+        return value
+
+    def binary(self, level=0):
+        if level == len(self.LEVELS):
+            return self.operand()
+        value = self.binary(level + 1)
+        while self.tokens[0] in self.LEVELS[level]:
+            value = self.LEVELS[level][self.tokens.pop(0)](value, self.binary(level + 1))
+        return value
+
+    def operand(self):
+        token = self.tokens.pop(0)
+        if token == "-":
+            return -self.operand()
+        if token.startswith('"'):
+            assert len(token) <= 257
+            return token[1:-1].replace('""', '"')
+        if token.endswith("("):
+            arguments = [] if self.tokens[0] == ")" else [self.binary()]
+            while self.tokens.pop(0) == ",":
+                arguments.append(self.binary())
+            return arguments[0] if token == "(" else self.functions[token[:-1]](*arguments)
+        if token in self.cells:
+            return self.cells[token]
+        assert len(token.partition("E")[0].replace(".", "").lstrip("0")) <= 15
+        return float(token)
+
+
+def python_function(report):
+    namespace = {}
+    exec(write_equation(report, "python").text, namespace)
+    return namespace["predict"]
+
+
+def excel_values(report, *columns):
+    formula = write_equation(report, "excel").text
+    return [Spreadsheet(*cells).evaluate(formula) for cells in zip(*columns, strict=True)]
+
+
+@pytest.fixture(scope="module")
+def report_of():
+    report = rg.fit(pd.DataFrame({"x": [1.0, 2, 4], "y": [2.0, 3, 9]})).report
+    return lambda equation: replace(report, summary=rg.Summary(equation=equation))
+
+
+@pytest.mark.parametrize(
+    ("method", "params"),
+    [
+        ("basis", {"degree": 3}),
+        ("basis", {"degree": 12}),
+        ("basis", {"basis": "gaussian"}),
+        ("basis", {"basis": "sigmoid"}),
+        ("basis", {"basis": "sigmoid", "count": 20, "width": 0.05}),
+        ("basis", {"basis": "spline"}),
+        ("ridge", {"degree": 6}),
+        ("curve", {"formula": "a + b * exp(-(x - 470)^2 / 5000)"}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_python_and_excel_reproduce_the_predictions(cases, method, params):
+    frame = pd.read_csv(cases / "calibration.csv")
+    fit = rg.fit(frame, method=method, params=params)
+    expected = pytest.approx(fit.predict(frame), abs=1e-9)
+    assert python_function(fit.report)(frame["wavelength"]) == expected
+    assert excel_values(fit.report, frame["wavelength"]) == expected
+
+
+@pytest.mark.parametrize("transform", ["log", "log1p", "sqrt"])
+def test_categories_and_transforms_are_part_of_the_formula(cases, transform):
+    frame = pd.read_csv(cases / "unseen_category.csv")
+    fit = rg.fit(frame, transforms={"crop": transform, "rain": transform})
+    new = pd.DataFrame({"rain": [30.0, 30, 45, 50], "soil": ["sand", "peat", "loam", "clay"]})
+    expected = pytest.approx(fit.predict(new), rel=1e-12, nan_ok=True)
+    assert python_function(fit.report)(new["rain"], new["soil"]) == expected
+    assert excel_values(fit.report, new["rain"], new["soil"]) == expected
+    assert "“rain” in A2 and “soil” in B2" in str(write_equation(fit.report, "excel"))
+
+
+@pytest.mark.parametrize(
+    ("start", "step", "scale"),
+    [
+        ("2021-02-17", "30D", "days since 2021-02-17"),
+        ("2021-02-17 08:30", "1h", "hours since 2021-02-17 08:30:00"),
+        ("1850-01-01", "9000D", "days since 1850-01-01"),
+    ],
+)
+def test_dates_are_counted_from_a_stated_origin(start, step, scale):
+    times = pd.date_range(start, periods=6, freq=step)
+    frame = pd.DataFrame({"when": times, "y": [1.0, 3, 2, 5, 7, 6]})
+    fit = rg.fit(frame, method="basis", params={"degree": 2})
+    serials = (times - datetime(1899, 12, 30)) / pd.Timedelta(days=1)
+    assert python_function(fit.report)(times) == pytest.approx(fit.predict(frame), rel=1e-12)
+    assert excel_values(fit.report, serials) == pytest.approx(fit.predict(frame), rel=1e-8)
+    for style in ("display", "text", "latex", "python", "excel"):
+        assert scale in str(write_equation(fit.report, style))
+
+
+def evaluate(node, x):
+    if not isinstance(node, Call):
+        return x if node == X else node.value
+    values = [evaluate(part, x) for part in node.arguments]
+    if node.function in ("+", "neg"):
+        return sum(values) * (-1 if node.function == "neg" else 1)
+    others = {"-": float.__sub__, "*": float.__mul__, "/": float.__truediv__, "^": math.pow}
+    others |= {"abs": abs, "max": max, "min": min}
+    return (others.get(node.function) or getattr(math, node.function))(*values)
+
+
+trees = st.recursive(
+    st.sampled_from([X, *map(rg.Number, [2.0, -3.0, 0.5, -1.0])]),
+    lambda part: (
+        st.builds(rg.call, st.sampled_from("+-*/^"), part, part)
+        | st.builds(rg.call, st.just("neg"), part)
+    ),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=200)
+@given(trees)
+def test_any_tree_keeps_its_grouping(report_of, tree):
+    try:
+        expected = pytest.approx(evaluate(tree, 1.7), rel=1e-9)
+    except (ValueError, ArithmeticError):
+        return
+    assert python_function(report_of(tree))(1.7) == expected
+    assert excel_values(report_of(tree), [1.7])[0] == expected
+
+
+@pytest.mark.parametrize("name", sorted(FUNCTIONS))
+def test_every_function_is_spelled_rightly(report_of, name):
+    tree = rg.call(name, X, 0.5) if name in ("max", "min") else rg.call(name, X)
+    assert python_function(report_of(tree))(0.3) == pytest.approx(evaluate(tree, 0.3))
+    assert excel_values(report_of(tree), [0.3])[0] == pytest.approx(evaluate(tree, 0.3))
+
+
+def test_each_style_reads_as_its_readers_expect(report_of):
+    report = report_of(rg.total([-72.21585, -0.5 * X, 4.8238937e-7 * X**3, -(X**2) / (X - 1)]))
+    assert {
+        style: write_equation(report, style).text for style in ("display", "text", "latex")
+    } == {
+        "display": "y = −72.22 − 0.5·x + 4.824×10⁻⁷·x³ − x²/(x − 1)",
+        "text": "y = -72.21585 - 0.5*x + 4.8238937e-07*x^3 - x^2/(x - 1)",
+        "latex": r"y = -72.21585 - 0.5 \cdot x + 4.8238937 \times 10^{-7} \cdot x^{3}"
+        r" - \frac{x^{2}}{x - 1}",
+    }
+    assert write_equation(report_of(-(X**2)), "excel").text == "=-(A2^2)"
+
+
+def test_a_very_long_equation_is_shortened_for_display_and_refused_by_excel(report_of):
+    report = report_of(rg.total([1 / 3 * X] * 5000))
+    assert write_equation(report).text.endswith("+ … (4,990 more terms)")
+    assert python_function(report)(3) == pytest.approx(5000)
+    with pytest.raises(rg.InputError, match="8,192"):
+        write_equation(report, "excel")
+
+
+def test_a_model_without_an_equation_says_so(report_of):
+    with pytest.raises(rg.InputError, match="no equation"):
+        write_equation(report_of(None))
+
+
+def test_awkward_names_and_labels_stay_text():
+    names = ["<b>x</b>", '"); import os', "lambda", "np", "a b", "a_b", "2nd", "50% \\end{x}_$"]
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(30, len(names))), columns=names)
+    frame["kind"] = ["a\"),'b", "=1+1", "long" * 100] * 10
+    frame["=1+1"] = rng.normal(size=30)
+    fit = rg.fit(frame, features=[*names, "kind"])
+    columns = [frame[name] for name in [*names, "kind"]]
+    assert python_function(fit.report)(*columns) == pytest.approx(fit.predict(frame))
+    assert excel_values(fit.report, *columns) == pytest.approx(fit.predict(frame))
+    assert write_equation(fit.report, "text").text.startswith("`=1+1` = ")
+    assert r"\text{50\% \textbackslash{}end\{x\}\_\$}" in write_equation(fit.report, "latex").text
