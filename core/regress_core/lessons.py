@@ -1,0 +1,50 @@
+"""Guided lessons, read from the resources. Each step sets up an example and says what to try."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from pydantic import Field
+
+from regress_core.base import Frozen
+
+
+class Claim(Frozen):
+    """Something that a step `says`, in a form that the tests check against the real fit.
+
+    `settings` and `params` are the changes that the reader is asked to make first. The `figure`
+    must then lie `between` two numbers, or be text that `contains` some words.
+    """
+
+    says: str
+    figure: str
+    between: tuple[float, float] | None = None
+    contains: str | None = None
+    method: str | None = None
+    settings: dict[str, Any] = Field(default_factory=dict)
+    params: dict[str, Any] = Field(default_factory=dict)
+
+
+class Step(Frozen):
+    """`settings` are the example's, `params` the method's, and `tab` is the plot to show."""
+
+    title: str
+    text: str
+    example: str
+    method: str
+    settings: dict[str, Any] = Field(default_factory=dict)
+    params: dict[str, Any] = Field(default_factory=dict)
+    tab: str = "Fit"
+    claims: tuple[Claim, ...] = ()
+
+
+class Lesson(Frozen):
+    title: str
+    steps: tuple[Step, ...]
+
+
+@cache
+def lessons() -> tuple[Lesson, ...]:
+    pages = sorted(files("regress_resources").joinpath("lessons").iterdir(), key=lambda f: f.name)
+    return tuple(Lesson.model_validate(tomllib.loads(p.read_text(encoding="utf-8"))) for p in pages)

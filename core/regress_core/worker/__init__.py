@@ -1,0 +1,1 @@
+"""The process that runs fits and all plugin code for the window."""

@@ -1,0 +1,85 @@
+"""The jobs that read and write files, and the one that finds the plugins."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from regress_core.analysis.setup import Roles, Setup, default_method
+from regress_core.export.script import export_script
+from regress_core.export.sheets import residual_sheet, write_csv
+from regress_core.plugin.method import MethodInfo
+from regress_core.plugin.registry import PluginInfo
+from regress_core.plugin.task import Task
+from regress_core.project import Project, load_project
+from regress_core.tables.options import ReadOptions
+from regress_core.tables.preview import Preview
+from regress_core.tables.roles import choose_columns
+from regress_core.tables.table import Table
+from regress_core.worker.workbench import Workbench
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """A table, its first fit's setup, and sentences on the columns that were passed over."""
+
+    table: Table
+    setup: Setup
+    notes: tuple[str, ...]
+
+
+def find_plugins(
+    bench: Workbench, task: Task
+) -> Iterator[tuple[list[MethodInfo], list[PluginInfo]]]:
+    yield [method.describe() for method in bench.registry.methods()], bench.registry.plugins()
+    import_module("regress_core.tables.reader")  # while the user is still picking a file
+
+
+def read_rows(
+    bench: Workbench, task: Task, origin: Path | str, options: ReadOptions
+) -> Iterator[Table]:
+    """`origin` is a file's path, or pasted text."""
+    from regress_core.tables.reader import read_pasted, read_table
+
+    if isinstance(origin, Path):
+        yield read_table(origin, options, task)
+    else:
+        yield read_pasted(origin, options, task)
+
+
+def open_table(
+    bench: Workbench, task: Task, origin: Path | str, options: ReadOptions
+) -> Iterator[Opened]:
+    for table in read_rows(bench, task, origin, options):
+        target, features, notes = choose_columns(table)
+        roles = Roles(target=target, features=features)
+        yield Opened(table, Setup(roles=roles, method=default_method(len(features))), notes)
+
+
+def preview_table(
+    bench: Workbench, task: Task, origin: Path | str, options: ReadOptions
+) -> Iterator[Preview]:
+    from regress_core.tables.reader import preview
+
+    yield preview(origin, options, task)
+
+
+def open_project(bench: Workbench, task: Task, path: Path, private: bool) -> Iterator[Project]:
+    yield load_project(path, task, private=private)
+
+
+def write_residuals(bench: Workbench, task: Task, setup: Setup, path: Path) -> Iterator[Path]:
+    write_csv(residual_sheet(bench.fit(setup, task), task.part(0, 0.1)), path, task.part(0.1, 1))
+    yield path
+
+
+def write_sheet(bench: Workbench, task: Task, sheet: Table, path: Path) -> Iterator[Path]:
+    write_csv(sheet, path, task)
+    yield path
+
+
+def write_script(
+    bench: Workbench, task: Task, project: Project, path: Path
+) -> Iterator[Path | None]:
+    """Yields the project that was written beside the script, if one was needed for the data."""
+    yield export_script(project, path, task)

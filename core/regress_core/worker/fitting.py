@@ -1,0 +1,94 @@
+"""The jobs that follow every change: a quick sketch while a slider moves, then the final fit."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from regress_core.analysis.coding import Coding
+from regress_core.analysis.dataset import Dataset, RowCounts
+from regress_core.analysis.fit import Fit, FitRecord, fit_dataset
+from regress_core.analysis.report import Report
+from regress_core.analysis.setup import Setup
+from regress_core.errors import RegressError
+from regress_core.figures import (
+    ModelLayers,
+    RowLayers,
+    build_backdrop,
+    build_model_layers,
+    build_row_layers,
+)
+from regress_core.plugin.task import Task
+from regress_core.plugin.views import Plot
+from regress_core.worker.workbench import PREVIEW_ROWS, Workbench
+
+# Up to this many rows, the final fit itself keeps up with a slider.
+SKETCH_ABOVE_ROWS = 2 * PREVIEW_ROWS
+INSTANT_SECONDS = 0.02
+
+Stage: TypeAlias = Literal["preview", "draft", "final"]
+
+
+@dataclass(frozen=True, eq=False)
+class Backdrop:
+    """The data as plotted, which stay the same while the parameters change."""
+
+    plot: Plot
+    coding: Coding
+    counts: RowCounts
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A preview is fitted to a sample, and a draft to all rows but without the final polish."""
+
+    stage: Stage
+    report: Report
+    layers: ModelLayers
+    rows: RowLayers | None = None
+    record: FitRecord | None = None
+
+
+def sketch(
+    bench: Workbench, task: Task, setup: Setup, view: str | None, with_backdrop: bool
+) -> Iterator[Backdrop | Fitted]:
+    """A draft, after a preview unless the last such step showed the draft to be instant."""
+    dataset, method = bench.dataset(setup.roles), bench.registry.method(setup.method)
+    if with_backdrop:
+        yield _backdrop(dataset, view)
+
+    def fitted(stage: Stage, fit: Fit) -> Fitted:
+        layers = build_model_layers(fit, view, bench.pinned(), shown=dataset)
+        return Fitted(stage, fit.report(quick=True), layers)
+
+    last, bench.last_draft = bench.last_draft, None
+    instant = last and last[0].method == setup.method and last[1] < INSTANT_SECONDS
+    if not instant and dataset.counts.used > SKETCH_ABOVE_ROWS:
+        with suppress(RegressError):  # all the rows may succeed where a sample fails
+            sample = bench.sample(setup.roles)
+            part = task.part(0, 0, draft=True)
+            yield fitted("preview", fit_dataset(sample, method, setup.params, part))
+    start = time.perf_counter()
+    draft = fitted("draft", fit_dataset(dataset, method, setup.params, task.part(0, 1, draft=True)))
+    bench.last_draft = setup, time.perf_counter() - start
+    yield draft
+
+
+def settle(
+    bench: Workbench, task: Task, setup: Setup, view: str | None, with_backdrop: bool
+) -> Iterator[Backdrop | Fitted]:
+    dataset = bench.dataset(setup.roles)
+    if with_backdrop:
+        yield _backdrop(dataset, view)
+    fit = bench.fit(setup, task.part(0, 0.9))
+    task.progress(0.9)
+    report = fit.report()
+    bench.restore_pins(task.part(0.9, 1))
+    task.progress(1)
+    layers = build_model_layers(fit, view, bench.pinned())
+    yield Fitted("final", report, layers, build_row_layers(fit, view), fit.record())
+
+
+def _backdrop(dataset: Dataset, view: str | None) -> Backdrop:
+    return Backdrop(build_backdrop(dataset, view), dataset.coding, dataset.counts)

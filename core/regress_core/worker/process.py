@@ -1,0 +1,85 @@
+"""The window's handle on one worker process."""
+
+import multiprocessing
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+
+from regress_core.worker.messages import CANCEL, NEW_CONTEXT, Context, Request
+from regress_core.worker.serve import serve
+from regress_core.worker.spool import Spool
+
+
+@dataclass(frozen=True)
+class Ended:
+    """The last message from any worker."""
+
+
+class WorkerProcess:
+    """No method blocks: a thread sends, and another passes what arrives to `deliver`."""
+
+    def __init__(self, spool: Spool, deliver: Callable[["WorkerProcess", object], None]) -> None:
+        # Spawned on every system, as a fork would copy Qt. Not a daemon, which could not start
+        # the processes that plugins use.
+        spawn = multiprocessing.get_context("spawn")
+        self._connection, far_end = spawn.Pipe()
+        self._process = spawn.Process(target=serve, args=(far_end, spool.folder), name="regress")
+        self._process.start()
+        far_end.close()
+        self.pid = self._process.pid
+        self._spool = spool
+        self._deliver = deliver
+        self._context: Context | None = None  # held, so that its files outlive the worker's use
+        self._sender = ThreadPoolExecutor(1)
+        self._receiver = threading.Thread(target=self._receive, daemon=True)
+        self._receiver.start()
+
+    def run(self, request: Request, context: Context | None) -> None:
+        if context and not context.same_as(self._context):
+            self._context = context
+            self._send(NEW_CONTEXT)
+            self._send(context)
+        self._send(request)
+
+    def cancel(self) -> None:
+        self._send(CANCEL)
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def wait(self) -> None:
+        """After `kill`: block until the process and both threads are gone."""
+        self._receiver.join()
+
+    def _send(self, message: object) -> None:
+        def send() -> None:
+            try:
+                payload = message if isinstance(message, bytes) else self._spool.dumps(message)
+                self._connection.send_bytes(payload)
+            except Exception:
+                self.kill()  # or the window would wait for ever on a request that never left
+
+        with suppress(RuntimeError):  # the worker has just ended, and `Ended` is on its way
+            self._sender.submit(send)
+
+    def _receive(self) -> None:
+        try:
+            with suppress(EOFError, OSError):
+                while self._has_message():
+                    self._deliver(self, self._spool.loads(self._connection.recv_bytes()))
+        finally:
+            self.kill()
+            self._process.join()
+            self._sender.shutdown()
+            self._connection.close()
+            self._context = None
+            self._deliver(self, Ended())
+
+    def _has_message(self) -> bool:
+        """False once the worker is dead, even if a child of its own keeps the pipe open."""
+        while not self._connection.poll(0.25):
+            if not self._process.is_alive():
+                return False
+        return True

@@ -1,0 +1,146 @@
+"""The jobs that ask something of a fit. Each yields its answer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regress_core.analysis.report import Report
+from regress_core.analysis.setup import Setup
+from regress_core.errors import InputError
+from regress_core.evaluation.compare import Comparison, compare
+from regress_core.evaluation.diagnostics import diagnose, residuals_against
+from regress_core.evaluation.findings import Finding
+from regress_core.evaluation.folds import Validation
+from regress_core.evaluation.learning import LearningCurve, learning_curve
+from regress_core.evaluation.sweep import Sweep, sweep
+from regress_core.evaluation.validate import Validated, validate
+from regress_core.export.sheets import prediction_sheet
+from regress_core.figures import draw_fit
+from regress_core.formatting import count
+from regress_core.plugin.method import MethodInfo
+from regress_core.plugin.task import Task
+from regress_core.plugin.views import Plot, View
+from regress_core.prediction.calibration import Calibration, invert
+from regress_core.prediction.predict import Predictions, predict_table, predict_values
+from regress_core.tables.table import Table
+from regress_core.worker.workbench import Workbench
+
+REMEMBERED_COMPARISONS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedSheet:
+    """`sheet` is for export, and `shown` for the screen."""
+
+    sheet: Table
+    shown: Table
+    caption: str
+
+
+@dataclass(frozen=True, eq=False)
+class ReportParts:
+    """All that a report needs from the worker. The window draws the plots."""
+
+    report: Report
+    method: MethodInfo
+    validated: Validated | None
+    fit_plots: tuple[Plot, Plot]
+    views: tuple[View, ...]
+
+
+def report_parts(
+    bench: Workbench, task: Task, setup: Setup, view: str | None, validation: Validation
+) -> Iterator[ReportParts]:
+    fit = bench.fit(setup, task)
+    bench.restore_pins(task)
+    report = fit.report()
+    try:
+        validated = validate(fit, validation, task, bench.context.test_table)
+    except InputError as error:
+        validated = None
+        report = replace(report, warnings=(*report.warnings, f"Not validated: {error}"))
+    views = [diagnose(fit, task).view, *fit.build_views(task)]
+    views += [validated.view] if validated and validated.view else []
+    plots = draw_fit(fit, view, bench.pinned())
+    yield ReportParts(report, fit.method.describe(), validated, plots, tuple(views))
+
+
+def own_views(bench: Workbench, task: Task, setup: Setup) -> Iterator[tuple[View, ...]]:
+    yield bench.fit(setup, task).build_views(task)
+
+
+def validation_of(
+    bench: Workbench, task: Task, setup: Setup, validation: Validation
+) -> Iterator[Validated | None]:
+    yield validate(bench.fit(setup, task), validation, task, bench.context.test_table)
+
+
+def diagnostics_of(
+    bench: Workbench, task: Task, setup: Setup, predictor: str | None
+) -> Iterator[tuple[View, tuple[Finding, ...]]]:
+    """With a `predictor`, the first plot has the residuals against it."""
+    fit = bench.fit(setup, task)
+    found = diagnose(fit, task)
+    if predictor:
+        found = replace(found, against_fitted=residuals_against(fit, predictor, task))
+    yield found.view, found.findings
+
+
+def tuning_of(
+    bench: Workbench, task: Task, setup: Setup, parameter: str | None, validation: Validation
+) -> Iterator[Sweep | LearningCurve]:
+    """The sweep of `parameter` or, with none, the learning curve."""
+    fit, test_table = bench.fit(setup, task), bench.context.test_table
+    if parameter:
+        yield sweep(fit, parameter, validation, task, test_table)
+    else:
+        yield learning_curve(fit, validation, task, test_table)
+
+
+def comparison_of(
+    bench: Workbench, task: Task, setups: Sequence[tuple[str, Setup]], validation: Validation
+) -> Iterator[Comparison]:
+    table, test_table = bench.context.table, bench.context.test_table
+    for key in list(bench.compared)[:-REMEMBERED_COMPARISONS]:
+        del bench.compared[key]
+    yield from compare(
+        table, setups, validation, task, test_table, registry=bench.registry, memo=bench.compared
+    )
+
+
+def prediction_at(
+    bench: Workbench, task: Task, setup: Setup, typed: Mapping[str, str], level: float
+) -> Iterator[Predictions]:
+    yield predict_values(bench.fit(setup, task), typed, level)
+
+
+def predictions_for(
+    bench: Workbench, task: Task, setup: Setup, table: Table, level: float
+) -> Iterator[PredictedSheet]:
+    found = predict_table(bench.fit(setup, task), table, level, task)
+    sheet = prediction_sheet(found, table)
+    # On screen the predictions come first, as there may be many columns of input.
+    added = len(found.to_columns()) + 1
+    figures = [c for c in sheet.columns[-added:-1] if c.present().any() or c.name == "prediction"]
+    reasons = sheet.columns[-1:] if found.reason_of_row.any() else ()
+    columns = (*figures, *reasons, *sheet.columns[:-added])
+    blank = int(np.isnan(found.predicted).sum())
+    caption = f"{table.name}: {table.n_rows - blank:,} of {count(table.n_rows, 'row')} predicted"
+    if outside := np.count_nonzero(found.extrapolated):
+        caption += f", {outside:,} of them beyond the data"
+    yield PredictedSheet(
+        sheet, replace(table, columns=columns), " ".join([f"{caption}.", *found.notes])
+    )
+
+
+def calibration_at(
+    bench: Workbench, task: Task, setup: Setup, typed: str, level: float, replicates: int
+) -> Iterator[Calibration]:
+    from regress_core.tables.convert import parse_values
+
+    measured = parse_values(setup.roles.target, [typed], "number")
+    measured.check_usable()
+    if not measured.present()[0]:
+        raise InputError(f"“{typed}” is not a number.")
+    yield invert(bench.fit(setup, task), float(measured.values[0]), level, replicates)

@@ -1,0 +1,175 @@
+"""Taking results out of Regress. Only those of the current, finished fit ever leave."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from regress_core.analysis.report import Report
+from regress_core.errors import InputError
+from regress_core.export.atomic import write_file
+from regress_core.export.equations import EquationStyle, write_equation
+from regress_core.export.html import Picture, render_report
+from regress_core.export.sheets import coefficient_sheet, write_csv
+from regress_core.formatting import listing
+from regress_core.worker import files
+from regress_core.worker.messages import describe_failure
+from regress_core.worker.questions import ReportParts, report_parts
+from regress_gui.files.pickers import ask_to_save
+from regress_gui.files.saving import current_project, suggested_stem
+from regress_gui.panels.compare_panel import ComparePanel
+from regress_gui.panels.predict import PredictPanel
+from regress_gui.plots.export import FORMATS, Figure, render_figure, render_image
+from regress_gui.session import Session
+from regress_gui.tabs.plot_tabs import PlotTabs
+from regress_gui.worker import Job, Urgency
+
+CSV = {"csv": "CSV table"}
+FIGURES = {"png": "PNG image, 300 dpi", "svg": "SVG drawing", "pdf": "PDF drawing"}
+
+
+class Exporter(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        tabs: PlotTabs,
+        compare: ComparePanel,
+        predict: PredictPanel,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self._tabs, self._compare, self._predict = tabs, compare, predict
+
+    def copy_equation(self, style: EquationStyle) -> None:
+        def copy() -> None:
+            equation = write_equation(self._report(), style)
+            QGuiApplication.clipboard().setText(equation.text)
+            self._session.announced.emit(" ".join(["Copied the equation.", *equation.notes]))
+
+        self._attempt(copy)
+
+    def copy_figure(self) -> None:
+        def copy() -> None:
+            QGuiApplication.clipboard().setImage(render_image(self._figure()))
+            self._session.announced.emit("Copied the figure")
+
+        self._attempt(copy)
+
+    def figure(self) -> None:
+        def write(path: Path) -> None:
+            suffix = path.suffix.lower().lstrip(".")
+            if suffix not in FORMATS:
+                raise InputError(f"A figure is one of {listing(FORMATS)}, and {path.name} is not.")
+            write_file(path, render_figure(self._figure(), suffix))
+            self._announce(path)
+
+        self._ask("figure", FIGURES, write)
+
+    def coefficients(self) -> None:
+        def write(path: Path) -> None:
+            write_csv(coefficient_sheet(self._report()), path)
+            self._announce(path)
+
+        self._ask("coefficients", CSV, write)
+
+    def residuals(self) -> None:
+        def write(path: Path) -> None:
+            self._submit(path, files.write_residuals, (self._report().setup, path), self._announce)
+
+        self._ask("residuals", CSV, write)
+
+    def predictions(self) -> None:
+        if sheet := self._predict.file.sheet:
+            self._ask(
+                "predictions",
+                CSV,
+                lambda path: self._submit(path, files.write_sheet, (sheet, path), self._announce),
+            )
+        else:
+            message = "There are no predictions to export. In the Predict tab, choose a file."
+            self._session.failed.emit(describe_failure(InputError(message)))
+
+    def script(self) -> None:
+        def write(path: Path) -> None:
+            def done(data: Path | None) -> None:
+                beside = f", with its data in {data.name}" if data else ""
+                self._session.announced.emit(f"Exported {path.name}{beside}")
+
+            self._submit(path, files.write_script, (current_project(self._session), path), done)
+
+        self._ask("analysis", {"py": "Python script"}, write)
+
+    def report(self) -> None:
+        def gather(path: Path) -> None:
+            state, compared = self._session.document.state, self._compare.answer
+            comparison = compared.value if compared.is_current else None
+            finished = comparison and len([e for e in comparison.entries if not e.pending]) > 1
+
+            def write(parts: ReportParts) -> None:
+                figures = {"Fit": Figure(parts.fit_plots, stacked=True)}
+                figures |= {view.title: Figure(view.plots) for view in parts.views}
+                captions = {view.title: view.caption for view in parts.views}
+                page = render_report(
+                    parts.report,
+                    state.table,
+                    parts.method,
+                    validated=parts.validated,
+                    comparison=comparison if finished else None,
+                    figures=[
+                        Picture(
+                            title, render_figure(figure, "png"), caption=captions.get(title, "")
+                        )
+                        for title, figure in figures.items()
+                    ],
+                )
+                write_file(path, page)
+                self._announce(path)
+
+            arguments = (state.setup, self._session.live.view, state.validation)
+            self._submit(path, report_parts, arguments, write)
+
+        self._ask("report", {"html": "Web page"}, gather)
+
+    def _report(self) -> Report:
+        live = self._session.live
+        if not (live.is_final and live.fitted):
+            raise InputError("The fit has not finished, so there is nothing to export yet.")
+        return live.fitted.report
+
+    def _figure(self) -> Figure:
+        if figure := self._tabs.current.figure():
+            return figure
+        raise InputError("This plot is not up to date, so it cannot be exported yet.")
+
+    def _ask(self, what: str, kinds: Mapping[str, str], write: Callable[[Path], None]) -> None:
+        stem = suggested_stem(self._session)
+        stem = stem.with_name(f"{stem.name} {what}")
+        ask_to_save(
+            self._window, f"Export {what}", stem, kinds, lambda to: self._attempt(lambda: write(to))
+        )
+
+    def _submit(
+        self,
+        path: Path,
+        function: Callable[..., Iterator[Any]],
+        arguments: tuple[Any, ...],
+        receive: Callable[[Any], None],
+    ) -> None:
+        session = self._session
+        job = Job(str(path), f"Exporting {path.name}", Urgency.ASKING, function, arguments)
+        job.context, job.on_failure = session.document.state.context, session.failed.emit
+        job.on_result = lambda result: self._attempt(lambda: receive(result))
+        session.worker.submit(job)
+
+    def _attempt(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except InputError as error:
+            self._session.failed.emit(describe_failure(error))
+
+    def _announce(self, path: Path) -> None:
+        self._session.announced.emit(f"Exported {path.name}")

@@ -1,0 +1,43 @@
+"""Asking the user for a file."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xlsb *.xls *.ods"
+
+
+def ask_to_open(
+    parent: QWidget,
+    title: str,
+    folder: Path,
+    then: Callable[[Path], None],
+    *,
+    projects: bool = False,
+) -> None:
+    kinds = f"Tables and projects ({TABLES} *.regress)" if projects else f"Tables ({TABLES})"
+    dialog = QFileDialog(parent, title, str(folder), f"{kinds};;All files (*)")
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    _show(dialog, then)
+
+
+def ask_to_save(
+    parent: QWidget, title: str, stem: Path, kinds: Mapping[str, str], then: Callable[[Path], None]
+) -> None:
+    """`kinds` names each suffix on offer, the default first."""
+    suffixes = {f"{name} (*.{suffix})": suffix for suffix, name in kinds.items()}
+    dialog = QFileDialog(parent, title, str(stem.parent), ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.selectFile(f"{stem.name}.{dialog.defaultSuffix()}")
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
+    _show(dialog, then)
+
+
+def _show(dialog: QFileDialog, then: Callable[[Path], None]) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(lambda name: then(Path(name)))
+    dialog.open()

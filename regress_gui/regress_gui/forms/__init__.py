@@ -1,0 +1,1 @@
+"""Forms generated from the JSON schema of a set of parameters."""

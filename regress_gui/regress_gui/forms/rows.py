@@ -1,0 +1,80 @@
+"""A repeatable group of rows, such as the parameters of a formula."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+
+from regress_core.plugin.schema import ParamField
+from regress_gui.forms.control import Control, Entry, parse_value, value_text
+from regress_gui.widgets.inputs import link
+from regress_gui.widgets.labels import ElidedLabel, explain, tooltip
+from regress_gui.widgets.layouts import STRETCH, clear, column, row
+
+
+class RowsControl(Control):
+    """Shows the rows that the method chose, if it chose any, and sends all back on any edit."""
+
+    def __init__(self, field: ParamField) -> None:
+        super().__init__(field)
+        self._rows: list[dict[str, Any]] = []
+        self.cells: list[dict[str, Entry | QCheckBox]] = []
+        self._grid = QGridLayout()
+        self._grid.setSpacing(2)
+        self._add = link("Add", "Add a row.", lambda: self.edited.emit([*self._rows, {}]))
+        reset = link("Reset", "Go back to the default rows.", lambda: self.edited.emit([]))
+        layout = column(row(self._title(), STRETCH, self._add, reset), self._grid)
+        layout.setSpacing(2)
+        self.setLayout(layout)
+
+    def show_value(self, value: Any, chosen: Any) -> None:
+        rows = chosen or value
+        self._rows = [dict(each) for each in rows or () if isinstance(each, dict)]
+        self._add.setVisible(not chosen)
+        if len(self._rows) != len(self.cells):
+            self._build()
+        for values, cells in zip(self._rows, self.cells, strict=True):
+            for field in self.field.columns:
+                cell, shown = cells[field.name], values.get(field.name, field.default)
+                if isinstance(cell, QCheckBox):
+                    cell.setChecked(bool(shown))
+                else:
+                    cell.show_text(value_text(shown, digits=6))
+
+    def _build(self) -> None:
+        clear(self._grid)
+        self.cells = [{} for _ in self._rows]
+        for place, field in enumerate(self.field.columns if self._rows else ()):
+            heading = ElidedLabel(field.title, "muted")
+            heading.setToolTip(tooltip(field.description))
+            self._grid.addWidget(heading, 0, place)
+            self._grid.setColumnStretch(place, {"switch": 0, "text": 2}.get(field.kind, 3))
+        previous: QWidget = self._add.nextInFocusChain() or self._add
+        for index, cells in enumerate(self.cells):
+            for place, field in enumerate(self.field.columns):
+                cell = cells[field.name] = self._cell(index, field)
+                self._grid.addWidget(cell, index + 1, place)
+                if field.kind == "switch":
+                    self._grid.setAlignment(cell, Qt.AlignmentFlag.AlignCenter)
+                QWidget.setTabOrder(previous, cell)
+                previous = cell
+
+    def _cell(self, index: int, field: ParamField) -> Entry | QCheckBox:
+        name, change = f"{field.title} of row {index + 1}", partial(self._change, index, field.name)
+        if field.kind == "switch":
+            box = QCheckBox()
+            explain(box, name, field.description)
+            box.clicked.connect(lambda: change(box.isChecked()))
+            return box
+        entry = Entry(name, field.description)
+        entry.setMinimumWidth(24)
+        entry.entered.connect(
+            lambda text: change(text if field.kind == "text" else parse_value(text))
+        )
+        return entry
+
+    def _change(self, index: int, name: str, value: Any) -> None:
+        rows = [dict(each) for each in self._rows]
+        rows[index][name] = value
+        self.edited.emit(rows)

@@ -1,0 +1,1 @@
+"""The parts of the main window. Each edits and shows the document."""

@@ -1,0 +1,171 @@
+"""The current fit, the pinned ones and, on request, every method, on the same rows and folds."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+
+from regress_core.analysis.fit import FitRecord
+from regress_core.analysis.metrics import METRIC_DESCRIPTIONS, METRIC_TITLES
+from regress_core.analysis.setup import Setup
+from regress_core.evaluation.compare import Comparison, Entry, setups_for_all
+from regress_core.formatting import format_number
+from regress_core.worker.questions import comparison_of
+from regress_gui import edits
+from regress_gui.answer import Answer, Question
+from regress_gui.panels.asking_panel import AskingPanel
+from regress_gui.panels.result_tables import figure
+from regress_gui.session import Session
+from regress_gui.theme import GAP
+from regress_gui.widgets.dimmer import fading
+from regress_gui.widgets.grid import Cell, Grid
+from regress_gui.widgets.inputs import link
+from regress_gui.widgets.labels import ElidedLabel, tooltip
+from regress_gui.widgets.layouts import column, row
+
+METRICS = ("mse", "mae", "r_squared")
+SPREAD = " Shown as the mean ± the standard deviation between folds."
+HEADINGS = (
+    Cell("Model", "Double-click a model to use it."),
+    Cell("Rank", "“≈ best” marks a difference from the best that is too small to matter."),
+    *(Cell(METRIC_TITLES[key], METRIC_DESCRIPTIONS[key] + SPREAD) for key in METRICS),
+    Cell("Time", "The time of one fit to all the rows."),
+)
+
+
+class ComparePanel(AskingPanel):
+    def __init__(self, session: Session, pin: QAction) -> None:
+        super().__init__()
+        self._document = session.document
+        self._everything = False
+        self.entries: list[Entry] = []
+        self.answer: Answer[Comparison] = Answer(
+            session.live, "Comparing", comparison_of, self._pose, worker=session.background
+        )
+
+        self.grid = Grid("Comparison")
+        self.grid.setSelectionMode(Grid.SelectionMode.SingleSelection)
+        header = self.grid.horizontalHeader()
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(1, Qt.SortOrder.AscendingOrder)
+        header.sortIndicatorChanged.connect(self._show)
+        self.grid.itemSelectionChanged.connect(self._show_choice)
+        self.grid.activated.connect(self._use)
+
+        self.caption = ElidedLabel(role="muted")
+        self.pin = link("Pin current fit", pin.statusTip(), pin.trigger)
+        pin.enabledChanged.connect(self.pin.setEnabled)
+        self.try_all = link("Try all methods", "Add every method, at its defaults.", self._try_all)
+        self.use = link("Use", "Make the selected model the current one.", self._use)
+        self.unpin = link("Unpin", "Remove the selected pinned fit.", self._unpin)
+        top = row(self.try_all, self.pin, self.use, self.unpin, self.caption)
+        top.setStretch(4, 1)
+        top.setContentsMargins(GAP, 2, GAP, 0)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        layout = column(top, self.banner, self.grid)
+        layout.setSpacing(0)
+        self.setLayout(layout)
+
+        self._dimmer = fading(self.grid)
+        self._watch(self.answer)
+        self.answer.changed.connect(self._show)
+        self._document.opened.connect(lambda: self.include_everything(False))
+
+    def _pose(self) -> Question:
+        state = self._document.state
+        setups = [(pin.name, pin.setup) for pin in state.pins]
+        if self._everything:
+            methods = self._document.methods.values()
+            setups += [("", each) for _, each in setups_for_all(state.table, state.roles, methods)]
+        # The first decides the target, so it must be the current fit.
+        name = next((name for name, setup in setups if setup == state.setup), "")
+        distinct: list[tuple[str, Setup]] = [(name, state.setup)]
+        for named in setups:
+            if all(named[1] != setup for _, setup in distinct):
+                distinct.append(named)
+        return Question((distinct, state.validation))
+
+    def _try_all(self) -> None:
+        self.include_everything(not self._everything)
+
+    def include_everything(self, everything: bool) -> None:
+        self._everything = everything
+        self.try_all.setText("Pinned fits only" if everything else "Try all methods")
+        self.answer.refresh()
+
+    def _show(self) -> None:
+        comparison, chosen = self.answer.value, self._chosen()
+        self._dimmer.follow(comparison, self.answer.is_current)
+        ranked = comparison.ranked if comparison else []
+        rows = [(entry, self._cells(entry, rank)) for rank, entry in enumerate(ranked, 1)]
+        header = self.grid.horizontalHeader()
+        place = header.sortIndicatorSection()
+        rows.sort(
+            key=lambda pair: (pair[1][place].exact or 0, pair[1][place].text),
+            reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
+        )
+        rows.sort(key=lambda pair: pair[0].scores is None)
+        self.entries = [entry for entry, _ in rows]
+        self.grid.fill(HEADINGS, [cells for _, cells in rows])
+        self.grid.clearSelection()
+        self.grid.clearSpans()
+        for index, entry in enumerate(self.entries):
+            if entry.error:
+                self.grid.setSpan(index, 1, 1, len(HEADINGS) - 1)
+            if chosen and entry.setup == chosen.setup:
+                self.grid.selectRow(index)
+        caption = ""
+        if comparison and comparison.n_rows:
+            scored = f"{comparison.label}, on the same {comparison.n_rows:,} rows."
+            caption = " ".join([scored[0].upper() + scored[1:], *comparison.notes])
+        self.caption.setText(caption)
+        self.caption.setToolTip(tooltip(caption))
+        self._show_choice()
+
+    def _cells(self, entry: Entry, rank: int) -> list[Cell]:
+        state, methods = self._document.state, self._document.methods
+        method = methods.get(entry.setup.method)
+        name = entry.name or (method.title if method else entry.setup.method)
+        current = entry.setup == state.setup
+        name += " (current)" if current else " (pinned)" if self._pin_of(entry) else ""
+        predictors = ", ".join(entry.setup.roles.features)
+        first = Cell(name, f"{name}\nPredictors: {predictors}", bold=current)
+        if entry.scores is None:
+            reason = Cell(entry.error or "waiting", entry.error or "")
+            return [first, reason, *[Cell()] * (len(HEADINGS) - 2)]
+        cells = [
+            first,
+            Cell("best" if entry.best else "≈ best" if entry.tied else str(rank), "", rank),
+        ]
+        for key in METRICS:
+            mean, sd = (
+                figure(key, getattr(entry.scores.metrics, key)),
+                getattr(entry.scores.sd, key),
+            )
+            cells.append(
+                replace(mean, text=f"{mean.text} ± {format_number(sd, 2)}") if sd else mean
+            )
+        seconds = entry.seconds or 0.0
+        time = f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
+        return [*cells, Cell("<1 ms" if seconds < 0.001 else time, "", seconds)]
+
+    def _chosen(self) -> Entry | None:
+        rows = self.grid.selectionModel().selectedRows()
+        return self.entries[rows[0].row()] if rows and rows[0].row() < len(self.entries) else None
+
+    def _pin_of(self, entry: Entry | None) -> FitRecord | None:
+        pins = self._document.state.pins if entry else ()
+        return next((pin for pin in pins if entry and pin.setup == entry.setup), None)
+
+    def _show_choice(self) -> None:
+        chosen = self._chosen()
+        self.use.setEnabled(bool(chosen and chosen.setup != self._document.state.setup))
+        self.unpin.setEnabled(self._pin_of(chosen) is not None)
+
+    def _use(self) -> None:
+        if entry := self._chosen():
+            self._document.edit("Use model", self._document.state.with_setup(entry.setup))
+
+    def _unpin(self) -> None:
+        if pin := self._pin_of(self._chosen()):
+            edits.unpin(self._document, pin)

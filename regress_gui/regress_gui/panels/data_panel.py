@@ -1,0 +1,168 @@
+"""Choosing what each column is for."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from regress_core.analysis.coding import TRANSFORMS
+from regress_core.analysis.setup import Transform
+from regress_core.formatting import count
+from regress_core.tables.table import Column
+from regress_gui import edits
+from regress_gui.document import Document
+from regress_gui.panels.example_form import ExampleForm
+from regress_gui.widgets.inputs import Choice, link
+from regress_gui.widgets.labels import Label, explain, tooltip
+from regress_gui.widgets.layouts import STRETCH, Fold, Scrolling, labelled, row
+
+VISIBLE_PREDICTORS = 5
+SCALES = [
+    (None, "As it is"),
+    ("log", "Log"),
+    ("log1p", "Log of 1 + value"),
+    ("sqrt", "Square root"),
+]
+WEIGHT_RULES = {"1/x": "1/x", "1/x^2": "1/x²", "1/y^2": "1/y²"}
+
+
+class DataPanel(Scrolling):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._candidates: list[Column] = []
+
+        self.target = Choice("Target", "The column to explain or predict.")
+        self.target.chosen.connect(lambda name: edits.set_target(document, name))
+
+        self.predictors = QListWidget()
+        self.predictors.setUniformItemSizes(True)
+        explain(self.predictors, "Predictors", "Tick the columns that the target depends on.")
+        self.predictors.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.predictors.itemChanged.connect(self._tick)
+        self._heading = Label()
+        self.all = link("All", "Use every column.", lambda: self._use(self._candidates))
+        self.none = link("None", "Clear the predictors, to pick a few.", lambda: self._use([]))
+
+        self.target_scale = Choice(
+            "Target scale", "Fit a transform of the target. Predictions stay in its own units."
+        )
+        self.target_scale.offer(SCALES)
+        self.target_scale.chosen.connect(lambda s: self._rescale(self.target.value, s))
+        self.scaled = Choice("Predictor", "The predictor whose scale is set below.")
+        self.scaled.chosen.connect(self._show)
+        self.scale = Choice("Its scale", "Fit against a transform of this predictor.")
+        self.scale.offer(SCALES)
+        self.scale.chosen.connect(lambda s: self._rescale(self.scaled.value, s))
+        self.weights = Choice(
+            "Weights",
+            "Trust some rows more than others: a weight is 1 / variance. "
+            "x is the first predictor, and y the target.",
+        )
+        self.weights.chosen.connect(self._weigh)
+        self.more = Fold(
+            "Transforms and weights",
+            labelled(self.target_scale, self.scaled, self.scale, self.weights),
+        )
+
+        self.example = ExampleForm(document)
+        self.fill(
+            labelled(self.target),
+            row(self._heading, STRETCH, self.all, self.none),
+            self.predictors,
+            self.more,
+            self.example,
+        )
+        self._shown: object = None
+        document.changed.connect(self._follow)
+        self.hug_contents()
+
+    def _follow(self) -> None:
+        state = self._document.state
+        if self._shown != (state.table, state.roles):
+            self._shown = state.table, state.roles
+            self._show()
+
+    def _show(self) -> None:
+        table, roles = self._document.state.table, self._document.state.roles
+        numbers = [column.name for column in table.columns if column.kind == "number"]
+        self.target.offer((name, name) for name in numbers)
+        self.target.select(roles.target)
+        self._show_predictors([column for column in table.columns if column.name != roles.target])
+
+        self.target_scale.select(roles.transforms.get(roles.target))
+        self.scaled.offer((name, name) for name in roles.features if name in numbers)
+        self.scale.select(roles.transforms.get(self.scaled.value))
+        for control in (self.scaled, self.scale):
+            control.setEnabled(self.scaled.count() > 0)
+        self.weights.offer(
+            [
+                ((None, None), "Equal"),
+                *(((None, rule), title) for rule, title in WEIGHT_RULES.items()),
+                *(((name, None), f"From {name}") for name in numbers if name != roles.target),
+            ]
+        )
+        self.weights.select((roles.weights, roles.weight_rule))
+        if roles.transforms or roles.weights or roles.weight_rule:
+            self.more.unfold()
+
+    def _show_predictors(self, candidates: list[Column]) -> None:
+        roles, names = self._document.state.roles, self.predictors
+        with QSignalBlocker(names):
+            if candidates != self._candidates:
+                self._candidates = candidates
+                names.clear()
+                for column in candidates:
+                    QListWidgetItem(names).setToolTip(tooltip(_describe(column)))
+            used = set(roles.features)
+            for index, column in enumerate(candidates):
+                item, transform = names.item(index), roles.transforms.get(column.name)
+                item.setText(
+                    TRANSFORMS[transform].label.format(column.name) if transform else column.name
+                )
+                item.setCheckState(
+                    Qt.CheckState.Checked if column.name in used else Qt.CheckState.Unchecked
+                )
+        names.ensurePolished()
+        # Half a row shows that there are more.
+        lines = (
+            len(candidates) if len(candidates) <= VISIBLE_PREDICTORS else VISIBLE_PREDICTORS + 0.5
+        )
+        names.setFixedHeight(
+            round(lines * max(names.sizeHintForRow(0), 1)) + 2 * names.frameWidth()
+        )
+        several = len(candidates) > 1
+        self._heading.setText("Predictors" + f" ({len(used)} of {len(candidates)})" * several)
+        self.all.setVisible(several)
+        self.none.setVisible(several)
+
+    def _tick(self) -> None:
+        states = (
+            self.predictors.item(index).checkState() for index in range(len(self._candidates))
+        )
+        pairs = zip(self._candidates, states, strict=True)
+        self._use([column for column, state in pairs if state == Qt.CheckState.Checked])
+
+    def _use(self, columns: list[Column]) -> None:
+        edits.set_predictors(self._document, tuple(column.name for column in columns))
+
+    def _rescale(self, name: str, transform: Transform | None) -> None:
+        state = self._document.state
+        transforms = {k: v for k, v in {**state.roles.transforms, name: transform}.items() if v}
+        self._document.edit("Change scale", state.with_roles(transforms=transforms))
+
+    def _weigh(self, choice: tuple[str | None, str | None]) -> None:
+        column, rule = choice
+        state = self._document.state
+        features = tuple(name for name in state.roles.features if name != column)
+        changed = state.with_roles(
+            weights=column, weight_rule=rule, features=features or state.roles.features
+        )
+        self._document.edit("Change weights", changed)
+
+
+def _describe(column: Column) -> str:
+    holds = {
+        "number": f"numbers, in {column.unit}" if column.unit else "numbers",
+        "date": "dates",
+        "category": count(len(column.levels), "label"),
+    }
+    return f"{column.name}: {holds[column.kind]}"

@@ -1,0 +1,144 @@
+"""Choosing a method, and setting its parameters."""
+
+import math
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
+
+from regress_core.plugin.method import MethodInfo
+from regress_core.plugin.schema import ParamField
+from regress_gui.forms.form import ParamsForm
+from regress_gui.live_fit import LiveFit
+from regress_gui.widgets.inputs import Choice, link
+from regress_gui.widgets.labels import explain, tooltip
+from regress_gui.widgets.layouts import STRETCH, Scrolling, clear, column, row
+
+LIST_COLUMNS = 2
+
+
+class MethodList(QListWidget):
+    """Every method at a glance, side by side, so that the form beneath has room."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        explain(self, "Method")
+        self.setObjectName("methods")
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def show_methods(self, methods: list[MethodInfo]) -> None:
+        with QSignalBlocker(self):
+            self.clear()
+            for method in methods:
+                item = QListWidgetItem(method.title, self)
+                item.setToolTip(tooltip(f"{method.title}\n{method.description}".strip()))
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        self.ensurePolished()
+        cell = QSize((self.viewport().width() - 2) // LIST_COLUMNS, self.fontMetrics().height() + 6)
+        for index in range(self.count()):
+            self.item(index).setSizeHint(cell)
+        lines = max(math.ceil(self.count() / LIST_COLUMNS), 1)
+        self.setFixedHeight(lines * cell.height() + 2 * self.frameWidth())
+
+
+class MethodPanel(Scrolling):
+    def __init__(self, live: LiveFit) -> None:
+        super().__init__()
+        self._live, self._document = live, live.document
+        self._method: MethodInfo | None = None
+        self._chosen: dict[str, Any] = {}
+        self.form: ParamsForm | None = None
+
+        self.list = MethodList()
+        self.list.currentRowChanged.connect(self._choose)
+        self.presets = Choice("Preset", "Ready-made settings for this method.", characters=16)
+        self.presets.setPlaceholderText("Presets…")
+        self.presets.chosen.connect(self._apply_preset)
+        self.defaults = link(
+            "Reset to defaults",
+            "Put every parameter of this method back to its default.",
+            lambda: self._document.edit("Reset parameters", self._document.state.with_params({})),
+        )
+        self._holder = column()
+        self.fill(self.list, self.presets, self._holder, row(STRETCH, self.defaults))
+        self._document.methods_changed.connect(self._list_methods)
+        self._document.opened.connect(self._chosen.clear)
+        self._document.changed.connect(self._show)
+        live.changed.connect(self._show)
+        self._list_methods()
+
+    def _list_methods(self) -> None:
+        self.list.show_methods(list(self._document.methods.values()))
+        self._show()
+
+    def _show(self) -> None:
+        if not self._document.is_open:
+            return
+        setup, methods = self._document.state.setup, self._document.methods
+        method = methods.get(setup.method)
+        with QSignalBlocker(self.list):
+            self.list.setCurrentRow(list(methods).index(setup.method) if method else -1)
+        if method is not self._method:
+            self._build_form(method)
+        self.defaults.setVisible(bool(setup.params))
+        presets = method.presets if method else {}
+        self.presets.setVisible(bool(presets))
+        matching = (name for name, given in presets.items() if _holds(setup.params, dict(given)))
+        self.presets.select(next(matching, None))
+        if self.form:
+            self._show_values(self.form)
+
+    def _show_values(self, form: ParamsForm) -> None:
+        live, failure = self._live, self._live.failure
+        if failure and failure.chosen:
+            self._chosen.update(failure.chosen)
+        elif live.fitted and live.is_current:
+            self._chosen.clear()
+            self._chosen.update(live.fitted.report.summary.chosen)
+        form.show_values(self._document.state.setup.params, self._chosen)
+        form.show_error(*(failure.parameter, failure.message) if failure else (None, ""))
+
+    def _build_form(self, method: MethodInfo | None) -> None:
+        self._method, self.form = method, None
+        self._chosen.clear()
+        clear(self._holder)
+        if method:
+            self.presets.offer((name, name) for name in method.presets)
+            self.form = ParamsForm(method.schema)
+            self.form.edited.connect(self._set_param)
+            self.form.dragging.connect(self._document.set_dragging)
+            self._holder.addWidget(self.form)
+            self.form.follow_in_tab_order(self.presets)
+
+    def _choose(self, index: int) -> None:
+        if index >= 0:
+            method = list(self._document.methods)[index]
+            self._document.edit("Change method", self._document.state.with_method(method))
+
+    def _set_param(self, field: ParamField, value: Any) -> None:
+        state = self._document.state
+        if value:  # the user's own, from now on
+            self._chosen.pop(field.name, None)
+        if state.setup.params.get(field.name, field.default) != value:
+            params = {**state.setup.params, field.name: value}
+            self._document.edit(f"Change {field.title}", state.with_params(params))
+
+    def _apply_preset(self, name: str) -> None:
+        if self._method:
+            state = self._document.state
+            self._document.edit(f"Use {name}", state.with_params(self._method.presets[name]))
+
+
+def _holds(params: dict[str, Any], preset: dict[str, Any]) -> bool:
+    return bool(preset) and all(params.get(name) == value for name, value in preset.items())

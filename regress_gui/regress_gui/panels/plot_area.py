@@ -1,0 +1,39 @@
+"""The middle of the window while a document is open."""
+
+from PySide6.QtWidgets import QWidget
+
+from regress_gui.panels.source_bar import SourceBar
+from regress_gui.session import Session
+from regress_gui.tabs.plot_tabs import PlotTabs
+from regress_gui.widgets.banner import Banner
+from regress_gui.widgets.layouts import column
+
+
+class PlotArea(QWidget):
+    """What was read, what went wrong with the fit if anything did, and the plots."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._live = session.live
+        self._failure: object = None
+        self.source = SourceBar(session.live)
+        self.banner = Banner(dismissable=False)
+        self.tabs = PlotTabs(session)
+        layout = column(self.source, self.banner)
+        layout.addWidget(self.tabs, stretch=1)
+        layout.setSpacing(2)
+        self.setLayout(layout)
+        session.live.changed.connect(self._show_failure)
+        self.tabs.views.changed.connect(self._show_failure)
+
+    def _show_failure(self) -> None:
+        failure = self._live.failure or self.tabs.views.failure
+        if failure is self._failure:
+            return
+        self._failure = failure
+        if failure is None:
+            self.banner.hide()
+        else:
+            self.banner.show_failure(
+                failure, {"Try again": self._live.refit} if failure.passing else {}
+            )

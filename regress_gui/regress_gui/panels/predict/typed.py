@@ -1,0 +1,105 @@
+"""A prediction for values that the user types."""
+
+import math
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from regress_core.analysis.coding import Coder, Coding
+from regress_core.formatting import format_number
+from regress_core.prediction.predict import Predictions
+from regress_core.tables.dates import date_label
+from regress_core.worker.questions import prediction_at
+from regress_gui.answer import Answer, Question
+from regress_gui.live_fit import LiveFit
+from regress_gui.panels.asking_panel import AskingPanel
+from regress_gui.panels.predict.readout import DIGITS, Readout
+from regress_gui.panels.table_model import cell_value
+from regress_gui.widgets.inputs import Choice
+from regress_gui.widgets.labels import explain
+from regress_gui.widgets.layouts import Scrolling, labelled, row
+
+
+class TypedPage(AskingPanel):
+    def __init__(self, live: LiveFit, level: Choice) -> None:
+        super().__init__()
+        self._live, self._level = live, level
+        self._coding: Coding | None = None
+        self._typed: dict[str, str] = {}
+        self.inputs: dict[str, QLineEdit | Choice] = {}
+        self._form, self.readout = Scrolling(), Readout(self.banner)
+        layout = row(self._form, self.readout)
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 3)
+        self.setLayout(layout)
+
+        self.answer: Answer[Predictions] = Answer(live, "Predicting", prediction_at, self._pose)
+        self._watch(self.answer)
+        self.answer.changed.connect(self._show)
+        level.chosen.connect(self.answer.refresh)
+        live.changed.connect(self._show)
+        live.document.opened.connect(self._typed.clear)
+
+    def _pose(self) -> Question | None:
+        """Builds the form first, if the predictors have changed while it was hidden."""
+        backdrop = self._live.backdrop
+        if backdrop is None or not self.isVisible():
+            return None
+        if backdrop.coding != self._coding:
+            self._build(backdrop.coding)
+        typed = {name: self._typed[name] for name in self.inputs}
+        return Question((self._live.document.state.setup, typed, self._level.value))
+
+    def _build(self, coding: Coding) -> None:
+        self._coding = coding
+        self.inputs = {coder.name: self._input(coder) for coder in coding.features}
+        self._form.fill(labelled(*self.inputs.values()))
+        previous: QWidget = self._level
+        for each in self.inputs.values():
+            QWidget.setTabOrder(previous, each)
+            previous = each
+
+    def _input(self, coder: Coder) -> QLineEdit | Choice:
+        name = coder.name
+        if coder.kind == "category":
+            choice = Choice(name)
+            choice.offer((level, level) for level in coder.levels)
+            if self._typed.get(name) in coder.levels:
+                choice.select(self._typed[name])
+            self._typed[name] = choice.value
+            choice.chosen.connect(lambda level: self._type(name, level))
+            return choice
+        write = date_label if coder.kind == "date" else lambda value: f"{value:.{DIGITS}g}"
+        box = QLineEdit(self._typed.setdefault(name, self._example(coder)))
+        explain(box, name, f"The data run from {write(coder.low)} to {write(coder.high)}.")
+        box.textEdited.connect(lambda text: self._type(name, text))
+        return box
+
+    def _example(self, coder: Coder) -> str:
+        """The middle row's value, so that the form starts with a case that could be real."""
+        table = self._live.document.state.table
+        known = coder.name in table.names
+        value = cell_value(table.column(coder.name), table.n_rows // 2) if known else ""
+        return value if isinstance(value, str) else f"{value:.12g}"
+
+    def _type(self, name: str, text: str) -> None:
+        self._typed[name] = text
+        self.answer.refresh()
+
+    def _show(self) -> None:
+        found = self.answer.value
+        if found is None or self._live.failure:
+            self.readout.show_lines(
+                None, True, "", "There is no fit." if self._live.failure else ""
+            )
+            return
+        value, lines = float(found.predicted[0]), []
+        for meaning, bounds in (
+            ("prediction interval, for one new observation", found.intervals.prediction),
+            ("confidence interval, for the mean", found.intervals.confidence),
+        ):
+            if bounds and not math.isnan(bounds[0][0]):
+                low, high = (format_number(float(bound[0]), DIGITS) for bound in bounds)
+                lines.append(f"{low} to {high}: the {found.level:.0%} {meaning}")
+        headline = "" if math.isnan(value) else f"{found.target} = {format_number(value, DIGITS)}"
+        details = "\n".join([*lines, *found.notes])
+        self.readout.show_lines(found, self.answer.is_current, headline, details, found.warning(0))

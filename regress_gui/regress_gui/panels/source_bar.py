@@ -1,0 +1,31 @@
+"""The line above the plot: what was read, and how many rows are used."""
+
+from PySide6.QtWidgets import QWidget
+
+from regress_core.formatting import count
+from regress_gui.live_fit import LiveFit
+from regress_gui.theme import GAP
+from regress_gui.widgets.inputs import link
+from regress_gui.widgets.labels import ElidedLabel, tooltip
+from regress_gui.widgets.layouts import STRETCH, row
+
+
+class SourceBar(QWidget):
+    def __init__(self, live: LiveFit) -> None:
+        super().__init__()
+        self._live = live
+        self.label = ElidedLabel(role="muted")
+        self.change = link("Change…", "See how the file was read, and correct any guess.")
+        layout = row(self.label, self.change, STRETCH)
+        layout.setContentsMargins(GAP, 3, GAP, 0)
+        self.setLayout(layout)
+        live.document.changed.connect(self._show)
+        live.changed.connect(self._show)
+
+    def _show(self) -> None:
+        state, backdrop = self._live.document.state, self._live.backdrop
+        rows = str(backdrop.counts) if backdrop else count(state.table.n_rows, "row")
+        text = " · ".join(filter(None, (state.table.name, state.table.reading.summary, rows)))
+        self.label.setText(text)
+        self.label.setToolTip(tooltip(text))
+        self.change.setVisible(state.source.origin is not None)

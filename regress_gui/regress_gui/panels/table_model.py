@@ -1,0 +1,111 @@
+"""A table for Qt's views, which formats only the cells on screen."""
+
+import math
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFont, QGuiApplication, QPalette
+
+from regress_core.base import Array
+from regress_core.formatting import format_number
+from regress_core.tables.dates import date_label
+from regress_core.tables.table import Column, Table
+from regress_gui.document import NO_ROWS
+from regress_gui.widgets.grid import LEFT, RIGHT
+from regress_gui.widgets.labels import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+# Looking up one of Qt's enums is slow, and `data` is called thousands of times a frame.
+DISPLAY, ALIGNMENT, FONT = int(Role.DisplayRole), int(Role.TextAlignmentRole), int(Role.FontRole)
+INK, PAPER, TOOLTIP = int(Role.ForegroundRole), int(Role.BackgroundRole), int(Role.ToolTipRole)
+ANSWERED = frozenset({DISPLAY, ALIGNMENT, FONT, INK, PAPER, TOOLTIP})
+
+
+class TableModel(QAbstractTableModel):
+    """`order` lists the table's rows from the top down; None leaves them as they are."""
+
+    def __init__(self, parent: QObject, digits: int) -> None:
+        super().__init__(parent)
+        self.table: Table | None = None
+        self.order: Array | None = None
+        self._digits = digits
+        self._shape = (0, 0)
+        self._selected = self._excluded = NO_ROWS
+        self._struck = QFont()
+        self._struck.setStrikeOut(True)
+
+    def show_table(self, table: Table | None) -> None:
+        self.beginResetModel()
+        self.table, self.order = table, None
+        self._shape = (table.n_rows, len(table.columns)) if table else (0, 0)
+        self.endResetModel()
+
+    def mark(self, selected: Array, excluded: Array) -> None:
+        """Both are sorted rows of the table. The view must then be repainted."""
+        self._selected, self._excluded = selected, excluded
+
+    def row_at(self, position: int) -> int:
+        return position if self.order is None else int(self.order[position])
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._shape[0]
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return self._shape[1]
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role not in ANSWERED or self.table is None:
+            return None
+        column, row = self.table.columns[index.column()], self.row_at(index.row())
+        if role in (DISPLAY, TOOLTIP):
+            value = cell_value(column, row)
+            if role == TOOLTIP:
+                return tooltip(str(value))
+            return value if isinstance(value, str) else format_number(value, self._digits)
+        if role == ALIGNMENT:
+            return RIGHT if column.kind == "number" else LEFT
+        if not _holds(self._selected if role == PAPER else self._excluded, row):
+            return None
+        if role == FONT:
+            return self._struck
+        palette = QGuiApplication.palette()
+        if role == INK:
+            return palette.color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text)
+        tint = palette.color(QPalette.ColorRole.Highlight)
+        tint.setAlpha(50)
+        return tint
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if self.table is None or role not in (DISPLAY, ALIGNMENT, TOOLTIP):
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            row = self.row_at(section)
+            return {DISPLAY: str(self.table.line(row)), ALIGNMENT: RIGHT}.get(role)
+        column = self.table.columns[section]
+        if role == ALIGNMENT:
+            return RIGHT if column.kind == "number" else LEFT
+        title = f"{column.name} ({column.unit})" if column.unit else column.name
+        return title if role == DISPLAY else tooltip(title)
+
+
+def cell_value(column: Column, row: int) -> str | float:
+    """A number, a label or a date; "" if it is missing."""
+    value = column.values[row]
+    if column.kind == "category":
+        return column.levels[value] if value >= 0 else ""
+    if not math.isfinite(value):
+        return ""
+    return date_label(float(value)) if column.kind == "date" else float(value)
+
+
+def sorted_rows(column: Column, descending: bool) -> Array:
+    """Missing values come last either way."""
+    keys = np.where(column.present(), column.values, np.nan)
+    return np.argsort(-keys if descending else keys, kind="stable")
+
+
+def _holds(rows: Array, row: int) -> bool:
+    return len(rows) > 0 and row <= rows[-1] and bool(rows[rows.searchsorted(row)] == row)

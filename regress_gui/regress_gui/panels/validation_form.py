@@ -1,0 +1,52 @@
+"""Choosing how fits are validated."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Signal
+
+from regress_core.errors import InputError
+from regress_core.evaluation.folds import Validation
+from regress_core.plugin.params import parse_params
+from regress_core.plugin.schema import ParamField
+from regress_gui.document import Document
+from regress_gui.forms.form import ParamsForm
+from regress_gui.widgets.inputs import link
+from regress_gui.widgets.labels import ElidedLabel
+from regress_gui.widgets.layouts import STRETCH, Fold, boxed, column, row
+
+
+class ValidationForm(Fold):
+    test_file_wanted = Signal()
+
+    def __init__(self, document: Document) -> None:
+        self.form = ParamsForm(Validation.model_json_schema())
+        self._file = ElidedLabel(role="muted")
+        self.choose = link("Choose…", "Pick a table with the same columns, to test the model on.")
+        self._file_row = boxed(row(self._file, STRETCH, self.choose))
+        super().__init__("Validation settings", column(self.form, self._file_row))
+        self._document = document
+        self.choose.clicked.connect(self.test_file_wanted)
+        self.form.edited.connect(self._edit)
+        self.form.dragging.connect(document.set_dragging)
+        document.changed.connect(self._show)
+
+    def _show(self) -> None:
+        state = self._document.state
+        self.form.show_values(dict(state.validation), {})
+        self.form.show_error(None, "")
+        self._file.setText(state.test_table.name if state.test_table else "No test file")
+        self._file_row.setVisible(state.validation.scheme == "test-table")
+
+    def _edit(self, field: ParamField, value: Any) -> None:
+        state = self._document.state
+        try:
+            validation = parse_params(Validation, {**dict(state.validation), field.name: value})
+        except InputError as error:
+            self.form.show_error(field.name, str(error))
+            return
+        if validation.scheme == "test-table" and state.test_table is None:
+            self._show()  # the scheme changes once a file has been read
+            self.test_file_wanted.emit()
+        else:
+            self._document.edit("Change validation", replace(state, validation=validation))

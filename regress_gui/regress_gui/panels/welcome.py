@@ -1,0 +1,101 @@
+"""The empty window: a place to drop a file, and examples to try."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
+
+from regress_core.examples import Example, examples
+from regress_gui.theme import MARGIN, application_icon, icon, restyle
+from regress_gui.widgets.inputs import link
+from regress_gui.widgets.labels import Label, explain, without_mnemonics
+from regress_gui.widgets.layouts import STRETCH, boxed, clear, column, row
+
+WIDTH = 720
+RECENT_SHOWN = 3
+LONGEST_NAME = 28
+ICONS = {
+    "line": "chart-line-variant",
+    "box-office": "movie-open-outline",
+    "wave": "sine-wave",
+    "surface": "grid",
+}
+
+
+class Welcome(QWidget):
+    browse_wanted = Signal()
+    file_wanted = Signal(object)
+    example_wanted = Signal(object)
+    lessons_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.open = QPushButton("Open a file…", autoDefault=True)
+        self.open.setProperty("role", "primary")
+        explain(self.open, "Open a file", "Choose a table or a Regress project.")
+        self.open.clicked.connect(self.browse_wanted)
+        paste = QKeySequence(QKeySequence.StandardKey.Paste)
+        keys = paste.toString(QKeySequence.SequenceFormat.NativeText)
+        self._drop = QFrame()
+        self._drop.setObjectName("drop")
+        invitation = column(
+            QLabel(pixmap=application_icon().pixmap(64)),
+            Label("Drop a table here, and see a fit", "title"),
+            Label(f"CSV, TSV, text, Excel or ODS. Or paste cells with {keys}.", "muted"),
+            self.open,
+            margin=4 * MARGIN,
+        )
+        invitation.setSpacing(MARGIN + 2)
+        for child in map(invitation.itemAt, range(invitation.count())):
+            if child:
+                child.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self._drop.setLayout(invitation)
+
+        self.cards = {key: self._card(example) for key, example in examples().items()}
+        lessons = link(
+            "Take a lesson", "Short guided tours of regression.", self.lessons_wanted.emit
+        )
+        self._recent = row()
+        page = column(
+            self._drop,
+            self._recent,
+            row(Label("Or try an example", "heading"), STRETCH, lessons),
+            row(*self.cards.values()),
+        )
+        page.setSpacing(MARGIN)
+        content = boxed(page)
+        content.setFixedWidth(WIDTH)
+        self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH))
+
+    def show_recent(self, paths: list[Path]) -> None:
+        clear(self._recent)
+        if paths:
+            self._recent.addWidget(Label("Recent", "heading"))
+        for path in paths[:RECENT_SHOWN]:
+            width = self.fontMetrics().averageCharWidth() * LONGEST_NAME
+            name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, width)
+            opening = partial(self.file_wanted.emit, path)
+            self._recent.addWidget(link(without_mnemonics(name), str(path), opening))
+        self._recent.addStretch()
+
+    def set_hovering(self, hovering: bool) -> None:
+        restyle(self._drop, "hovering", hovering)
+
+    def _card(self, example: Example) -> QPushButton:
+        card = QPushButton(autoDefault=True)
+        card.setMinimumHeight(112)
+        card.setProperty("role", "card")
+        card.setCursor(Qt.CursorShape.PointingHandCursor)
+        explain(card, f"{example.title} example", "Synthetic data, with adjustable size and noise.")
+        card.clicked.connect(lambda: self.example_wanted.emit(example))
+        parts = (
+            QLabel(pixmap=icon(ICONS[example.id]).pixmap(26)),
+            Label(example.title, "heading"),
+            Label(example.description, "muted", wrap=True),
+        )
+        for part in parts:
+            part.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        card.setLayout(column(*parts, STRETCH, margin=MARGIN))
+        return card

@@ -1,0 +1,77 @@
+"""The parts of a window that are not widgets, and that its panels and commands share."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from regress_core.evaluation.validate import Validated
+from regress_core.plugin.method import MethodInfo
+from regress_core.plugin.registry import PluginInfo
+from regress_core.worker.files import find_plugins
+from regress_core.worker.questions import validation_of
+from regress_core.worker.spool import Spool
+from regress_gui.answer import Answer, Question
+from regress_gui.document import Document
+from regress_gui.live_fit import LiveFit
+from regress_gui.settings import Settings
+from regress_gui.worker import Job, Urgency, Worker
+
+
+class Session(QObject):
+    """`worker` serves the sliders. `background` starts when first needed, for long jobs.
+
+    `announced` carries a passing message for the status bar, and `failed` a `Failure`.
+    """
+
+    announced = Signal(str)
+    failed = Signal(object)
+    plugins_changed = Signal()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._spool = Spool(Path(tempfile.mkdtemp(prefix="regress-")), owner=True)
+        self.worker, self.background = Worker(self._spool, self), Worker(self._spool, self)
+        self.plugins: list[PluginInfo] = []
+        self._find_plugins()  # first, so that the worker starts up while the window is built
+        self.settings = Settings()
+        self.document = Document(self)
+        self.live = LiveFit(self.document, self.worker, self)
+        self.validation: Answer[Validated | None] = Answer(
+            self.live,
+            "Validating",
+            validation_of,
+            lambda: Question((self.document.state.setup, self.document.state.validation)),
+            urgency=Urgency.CHECKING,
+        )
+
+    @property
+    def folder(self) -> Path:
+        """Holds the arrays that are shared with the workers, until `close`."""
+        return self._spool.folder
+
+    def reload_plugins(self) -> None:
+        self.worker.restart()
+        self.background.restart()
+        self._find_plugins()
+        self.live.refit()
+
+    def stop(self) -> None:
+        self.worker.stop()
+        self.background.stop()
+
+    def close(self) -> None:
+        self.worker.close()
+        self.background.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _find_plugins(self) -> None:
+        def receive(found: tuple[list[MethodInfo], list[PluginInfo]]) -> None:
+            methods, self.plugins = found
+            self.document.set_methods({method.id: method for method in methods})
+            self.plugins_changed.emit()
+
+        job = Job("plugins", "Loading methods", Urgency.OPENING, find_plugins, stoppable=False)
+        job.on_result, job.on_failure = receive, self.failed.emit
+        self.worker.submit(job)

@@ -1,0 +1,1 @@
+"""The tabs of plots in the middle of the window."""

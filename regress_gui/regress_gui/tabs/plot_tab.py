@@ -1,0 +1,60 @@
+"""What all tabs of plots share: the linked selection, dimming, and export."""
+
+from PySide6.QtWidgets import QWidget
+
+from regress_gui.document import Document
+from regress_gui.panels.asking_panel import AskingPanel
+from regress_gui.plots import PlotCanvas, ViewWidget
+from regress_gui.plots.export import Figure
+from regress_gui.theme import GAP, MARGIN
+from regress_gui.widgets.dimmer import Dimmer
+from regress_gui.widgets.layouts import boxed, column, row
+
+
+class PlotTab(AskingPanel):
+    def __init__(self, document: Document, *plots: PlotCanvas | ViewWidget) -> None:
+        super().__init__()
+        self._document, self._plots = document, plots
+        self.dimmer = Dimmer(self, self._dim)
+        for plot in plots:
+            plot.rows_picked.connect(document.select)
+        document.selection_changed.connect(self._show_selection)
+        self._show_selection()
+
+    def figure(self) -> Figure | None:
+        """What is on show, as the user has zoomed it; None if that is nothing, or out of date."""
+        raise NotImplementedError
+
+    def set_lasso(self, on: bool) -> None:
+        for plot in self._plots:
+            plot.set_lasso(on)
+
+    def reset_zoom(self) -> None:
+        for plot in self._plots:
+            plot.reset_zoom()
+
+    def _dim(self, dimmed: bool) -> None:
+        for plot in self._plots:
+            plot.set_dimmed(dimmed)
+
+    def _show_selection(self) -> None:
+        for plot in self._plots:
+            plot.set_selection(self._document.selection)
+
+    def _arrange(self, controls: QWidget | None, body: QWidget) -> None:
+        layout = column(*filter(None, [controls]), self.banner)
+        layout.addWidget(body, stretch=1)
+        layout.setSpacing(0)
+        self.setLayout(layout)
+
+
+def control_row(*parts: QWidget | None) -> QWidget:
+    """The strip of controls above a plot."""
+    layout = row(*parts)
+    layout.setContentsMargins(MARGIN, GAP, MARGIN, 0)
+    return boxed(layout)
+
+
+def figure_of(widget: ViewWidget) -> Figure | None:
+    zooms = [canvas.zoom for canvas in widget.canvases()]
+    return Figure(widget.view.plots, zooms=zooms, step=widget.replay.step) if widget.view else None

@@ -1,0 +1,123 @@
+"""One look for the whole window: colours, spacing and icons, in light and dark."""
+
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from string import Template
+from typing import Literal, TypeAlias, cast
+
+import qtawesome
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
+from PySide6.QtWidgets import QApplication, QWidget
+
+Scheme: TypeAlias = Literal["system", "light", "dark"]
+
+MARGIN = 10
+GAP = 6
+
+
+@dataclass(frozen=True)
+class Colors:
+    window: str
+    base: str
+    stripe: str
+    button: str
+    border: str
+    text: str
+    muted: str
+    disabled: str
+    accent: str
+    on_accent: str
+    accent_tint: str
+    warning: str
+    warning_tint: str
+    error: str
+    error_tint: str
+
+
+LIGHT = Colors(
+    window="#f4f5f7",
+    base="#ffffff",
+    stripe="#f7f8fa",
+    button="#fcfcfd",
+    border="#d5d9df",
+    text="#1c2128",
+    muted="#5b6470",
+    disabled="#a3aab4",
+    accent="#0b6bb5",
+    on_accent="#ffffff",
+    accent_tint="#e2eef9",
+    warning="#b87400",
+    warning_tint="#fdf3dc",
+    error="#c0392b",
+    error_tint="#fce9e6",
+)
+DARK = Colors(
+    window="#24272c",
+    base="#1a1c20",
+    stripe="#202328",
+    button="#33373e",
+    border="#41464e",
+    text="#e4e7eb",
+    muted="#a0a8b3",
+    disabled="#666d77",
+    accent="#5aaeea",
+    on_accent="#0d1a24",
+    accent_tint="#233a4d",
+    warning="#e6ad3c",
+    warning_tint="#3a3120",
+    error="#f08070",
+    error_tint="#432826",
+)
+
+
+def apply_theme(scheme: Scheme) -> None:
+    application = cast(QApplication, QApplication.instance())
+    system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    colors = DARK if scheme == "dark" or (scheme == "system" and system_is_dark) else LIGHT
+    sheet = files("regress_resources").joinpath("style.qss").read_text(encoding="utf-8")
+    sheet = Template(sheet).substitute(asdict(colors))
+    if application.styleSheet() != sheet:
+        application.setStyleSheet("")  # a style sheet pins the palettes of existing widgets
+        application.setStyle("Fusion")
+        application.setPalette(_palette(colors))
+        application.setStyleSheet(sheet)
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet selects on."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def icon(name: str) -> QIcon:
+    """A Material Design icon in a grey that reads on both light and dark."""
+    return cast(QIcon, qtawesome.icon(f"mdi6.{name}", color="#7a8492", color_disabled="#557a8492"))
+
+
+def application_icon() -> QIcon:
+    picture = QPixmap()
+    picture.loadFromData(files("regress_resources").joinpath("icon.svg").read_bytes())
+    return QIcon(picture)
+
+
+def _palette(colors: Colors) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(colors.button), QColor(colors.window))
+    inks = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    for roles, color in (
+        ((role.Base, role.ToolTipBase), colors.base),
+        ((role.AlternateBase,), colors.stripe),
+        (inks, colors.text),
+        ((role.PlaceholderText,), colors.muted),
+        ((role.Highlight, role.Accent, role.Link), colors.accent),
+        ((role.HighlightedText,), colors.on_accent),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(color))
+    for each in (*inks, role.Highlight, role.Accent):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colors.disabled))
+    return palette

@@ -1,0 +1,54 @@
+"""A message across the window, with what can be done about it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtWidgets import QFrame
+
+from regress_core.worker.messages import Failure
+from regress_gui.dialogs.details_dialog import DetailsDialog
+from regress_gui.theme import GAP, restyle
+from regress_gui.widgets.inputs import link
+from regress_gui.widgets.labels import Label, Role
+from regress_gui.widgets.layouts import clear, row
+
+Remedies = Mapping[str, Callable[[], object]]
+
+
+class Banner(QFrame):
+    """A `dismissable` one goes away when the user closes it or takes one of its remedies."""
+
+    def __init__(self, *, dismissable: bool) -> None:
+        super().__init__()
+        self._dismissable = dismissable
+        self.label = Label(wrap=True)
+        self._links = row()
+        layout = row(self.label, self._links, margin=GAP)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+
+    @property
+    def text(self) -> str:
+        return "" if self.isHidden() else self.label.text()
+
+    def say(self, text: str, role: Role = "error", remedies: Remedies | None = None) -> None:
+        self.label.setText(text)
+        restyle(self, "role", role)
+        clear(self._links)
+        for title, remedy in (remedies or {}).items():
+            self._links.addWidget(link(title, "", partial(self._take, remedy)))
+        if self._dismissable:
+            self._links.addWidget(link("Dismiss", "Close this message.", self.hide))
+        self.show()
+
+    def show_failure(self, failure: Failure, remedies: Remedies | None = None) -> None:
+        offered = dict(remedies or {})
+        if failure.details:
+            offered["Details…"] = lambda: DetailsDialog(self.window(), failure).open()
+        self.say(failure.message, "error", offered)
+
+    def _take(self, remedy: Callable[[], object]) -> None:
+        if self._dismissable:
+            self.hide()
+        remedy()

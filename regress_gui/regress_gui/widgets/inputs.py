@@ -1,0 +1,80 @@
+"""Input widgets that leave the mouse wheel to the panel they are in."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QSlider, QSpinBox, QToolButton
+
+from regress_gui.widgets.labels import explain
+
+
+class Choice(QComboBox):
+    """A list of (value, text). `chosen` fires for the user's choices alone."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str, description: str = "", *, characters: int = 8) -> None:
+        super().__init__()
+        self._options: list[tuple[Any, str]] = []
+        explain(self, name, description)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        # A long column name must not widen the window.
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(characters)
+        self.activated.connect(lambda index: self.chosen.emit(self._options[index][0]))
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
+
+    def offer(self, options: Iterable[tuple[Any, str]]) -> None:
+        """Keeps the current value if it is still on offer, and otherwise takes the first."""
+        if (options := list(options)) != self._options:
+            before = self.value
+            self._options = options
+            self.clear()
+            self.addItems([text for _, text in options])
+            self.select(before)
+            self.setCurrentIndex(max(self.currentIndex(), 0))
+
+    def select(self, value: Any) -> None:
+        values = [each for each, _ in self._options]
+        self.setCurrentIndex(values.index(value) if value in values else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Slider(QSlider):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class SpinBox(QSpinBox):
+    def __init__(self, name: str, description: str, low: int, high: int) -> None:
+        super().__init__(minimum=low, maximum=high)
+        self.setKeyboardTracking(False)
+        explain(self, name, description)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+def link(text: str, description: str, on_click: Callable[[], object] | None = None) -> QToolButton:
+    """A quiet button that looks like a link."""
+    button = QToolButton()
+    button.setText(text)
+    button.setProperty("role", "link")
+    button.setCursor(Qt.CursorShape.PointingHandCursor)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    explain(button, text.rstrip("…▾ "), description)
+    if on_click:
+        button.clicked.connect(lambda: on_click())
+    return button

@@ -1,0 +1,126 @@
+"""Arranging widgets, with the same spacing everywhere."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from regress_gui.theme import GAP, MARGIN, icon
+from regress_gui.widgets.labels import Label
+
+BoxT = TypeVar("BoxT", bound=QBoxLayout)
+
+STRETCH = None
+RELAYOUT = (QEvent.Type.LayoutRequest, QEvent.Type.Resize)
+
+
+def row(*parts: QWidget | QLayout | None, margin: int = 0) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), parts, margin)
+
+
+def column(*parts: QWidget | QLayout | None, margin: int = 0) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), parts, margin)
+
+
+def boxed(layout: QLayout) -> QWidget:
+    """A layout as a widget, so that it can be hidden as one."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def labelled(*controls: QWidget) -> QFormLayout:
+    """Each control beside its accessible name."""
+    form = QFormLayout()
+    form.setContentsMargins(0, 0, 0, 0)
+    form.setSpacing(GAP)
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for control in controls:
+        label = Label(control.accessibleName())
+        label.setToolTip(control.toolTip())
+        form.addRow(label, control)
+    return form
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+class Scrolling(QScrollArea):
+    """A panel that scrolls when it is taller than its dock."""
+
+    _hugging = False
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def fill(self, *parts: QWidget | QLayout | None) -> None:
+        layout = column(*parts, STRETCH)
+        layout.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
+        self.setWidget(boxed(layout))
+
+    def hug_contents(self) -> None:
+        """Be as tall as the contents, within reason, and leave the rest to a neighbour."""
+        if content := self.widget():
+            content.installEventFilter(self)
+            self._hugging = True
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        content = self.widget()
+        if self._hugging and content and event.type() in RELAYOUT:
+            height = min(content.sizeHint().height(), self.window().height() * 3 // 5)
+            self.setFixedHeight(height)
+        return super().eventFilter(watched, event)
+
+
+class Fold(QWidget):
+    """Content that is folded away under a title."""
+
+    def __init__(self, title: str, content: QLayout) -> None:
+        super().__init__()
+        self._content = boxed(content)
+        self.button = QToolButton()
+        self.button.setCheckable(True)
+        self.button.setText(title)
+        self.button.setAccessibleName(title)
+        self.button.setProperty("role", "fold")
+        self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.button.toggled.connect(self._show_content)
+        self.setLayout(column(self.button, self._content))
+        self._show_content(False)
+
+    def unfold(self) -> None:
+        self.button.setChecked(True)
+
+    def _show_content(self, shown: bool) -> None:
+        self._content.setVisible(shown)
+        self.button.setIcon(icon("chevron-down" if shown else "chevron-right"))
+
+
+def _fill(layout: BoxT, parts: tuple[QWidget | QLayout | None, ...], margin: int) -> BoxT:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(GAP)
+    for part in parts:
+        if part is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part)
+        else:
+            layout.addLayout(part)
+    return layout
