@@ -8,16 +8,18 @@ import numpy as np
 
 from regress_core.analysis.dataset import Dataset
 from regress_core.analysis.fit import fit_dataset
+from regress_core.analysis.metrics import mean_square_about
 from regress_core.base import Array
 from regress_core.evaluation.folds import Cases, Splits, Validation, split
 from regress_core.evaluation.held_out import predict_cases
+from regress_core.evaluation.scores import Scores, pool, score
 from regress_core.plugin.method import Method
 from regress_core.plugin.task import Task
 from regress_core.plugin.views import Axis, Band, Layer, Line, Plot, Points
 from regress_core.tables.table import Table
 
 MAX_FOLDS = 50
-LOG_AXIS_RATIO = 20
+LOG_AXIS_RATIO = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,19 +29,40 @@ class ErrorCurve:
     rmse: Array
     sd: Array
 
-    @classmethod
-    def over_folds(cls, fold_mse: Array, fold_weights: Array | None = None) -> "ErrorCurve":
-        """From `fold_mse`, points × folds."""
-        pooled = np.average(fold_mse, axis=1, weights=fold_weights)
-        return cls(np.sqrt(pooled), np.sqrt(fold_mse).std(axis=1, ddof=fold_mse.shape[1] > 1))
-
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One fit's error on its own rows, and its predictions for the rows held out from it."""
+    """One fit's error on its own rows, and its scores on the rows held out from it."""
 
     training_mse: float
-    predicted: Array
+    scores: Scores
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """`failures` has each point's reason for failing, if any; the rest cover the other points."""
+
+    failures: list[str | None]
+    scores: list[Scores]
+    training: ErrorCurve
+    validation: ErrorCurve
+
+
+def gather(by_fold: Sequence[Sequence[Trial | str]], cases: Cases) -> Series:
+    """Pool each point's trials. A point that failed in any fold is left out."""
+    variance = mean_square_about(cases.observed, cases.weights)
+    failures, scores, training_mse = [], [], []
+    for outcomes in zip(*by_fold, strict=True):
+        failures.append(next((outcome for outcome in outcomes if isinstance(outcome, str)), None))
+        if failures[-1] is None:
+            scores.append(pool([trial.scores for trial in outcomes], variance))
+            training_mse.append([trial.training_mse for trial in outcomes])
+    mse = np.reshape(training_mse, (len(scores), len(by_fold)))
+    sd = np.sqrt(mse).std(axis=1, ddof=min(len(by_fold) - 1, 1))
+    held_out = ErrorCurve(
+        np.sqrt([s.mse for s in scores]), np.array([s.sd.rmse or 0.0 for s in scores])
+    )
+    return Series(failures, scores, ErrorCurve(np.sqrt(mse.mean(axis=1)), sd), held_out)
 
 
 def split_for_curve(dataset: Dataset, validation: Validation, test_table: Table | None) -> Splits:
@@ -57,17 +80,16 @@ def run_trial(
     method: Method,
     params: Mapping[str, Any],
     cases: Cases,
-    among: Array,
     x: Array,
     task: Task,
 ) -> Trial:
-    """Fit `training`, and predict `x`: the cases `among`, in its coding."""
+    """Fit `training`, and predict `x`: the `cases` in its coding."""
     task.progress(0)
     fit = fit_dataset(training, method, params, task)
     weights = training.data.weights if training.data.weighted else None
     with np.errstate(over="ignore"):
         mse = np.average(np.square(training.observed - fit.fitted), weights=weights)
-    return Trial(float(mse), predict_cases(fit, cases, x, among))
+    return Trial(float(mse), score(cases, predict_cases(fit, cases, x)))
 
 
 def plot_curves(
@@ -78,11 +100,9 @@ def plot_curves(
     label: str,
     marks: Sequence[Layer] = (),
 ) -> Plot:
-    errors = np.concatenate([training.rmse, validation.rmse])
-    # An exact fit would stretch a log axis down to rounding error.
-    floor = validation.rmse.min() / 100
-    log = floor > 0 and validation.rmse.max() > LOG_AXIS_RATIO * validation.rmse.min()
-    log = log or bool(errors.min() > floor > 0 and errors.max() > LOG_AXIS_RATIO * errors.min())
+    lowest = validation.rmse.min()
+    log = lowest > 0 and validation.rmse.max() > LOG_AXIS_RATIO * lowest
+    floor = lowest / 100  # an exact fit would stretch a log axis down to rounding error
     bands: list[Layer] = []
     lines: list[Layer] = []
     for color, (name, curve) in enumerate([("Training", training), (label, validation)]):

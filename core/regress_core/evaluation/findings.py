@@ -13,6 +13,7 @@ from regress_core.tables.table import Table
 
 HIGH_INFLATION = 10
 FEWEST_ROWS = 8
+FEWEST_FREEDOM = 2.5  # with fewer residual degrees of freedom, no row stands out from the rest
 FALSE_ALARM_RATE = 0.01
 UNEVEN_SPREAD_RATIO = 2
 NAMED_ROWS = 5
@@ -52,7 +53,7 @@ def influence_limit(leverage: Array) -> float:
 
 def _influential(residuals: Residuals, table: Table) -> Finding | None:
     cooks, leverage = residuals.cooks_distance, residuals.leverage
-    if cooks is None or leverage is None:
+    if cooks is None or leverage is None or len(leverage) - leverage.sum() < FEWEST_FREEDOM:
         return None
     found = np.flatnonzero(cooks > influence_limit(leverage))
     if not len(found):
@@ -73,7 +74,7 @@ def _unchecked(residuals: Residuals, table: Table) -> Finding | None:
     found = np.flatnonzero(residuals.leverage > 1 - NO_SLACK)
     if not len(found):
         return None
-    places, rows = _name(residuals, table, found, residuals.leverage)
+    places, rows = _name(residuals, table, found, residuals.leverage.round())
     return Finding(f"The fit must pass through {places}, so a mistake there would not show.", rows)
 
 
@@ -83,7 +84,7 @@ def _outlying(residuals: Residuals, table: Table) -> Finding | None:
 
     n_rows = len(residuals.rows)
     freedom = n_rows - (1 if residuals.leverage is None else float(residuals.leverage.sum()))
-    if freedom < 3:
+    if freedom < FEWEST_FREEDOM:
         return None
     t = float(stdtrit(freedom - 1, FALSE_ALARM_RATE / (2 * n_rows)))
     sizes = np.abs(residuals.standardized)

@@ -1,7 +1,7 @@
 """Which rows are held out, and which a model may learn from in their absence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -21,6 +21,7 @@ Scheme: TypeAlias = Literal[
 
 NEVER_HELD_OUT = -1
 TEN_FOLD_MAX_ROWS = 2_000  # above it, five folds are as steady at half the cost
+DEAL_ROWS_PER_FOLD = 4_999  # a prime, so that a repeated deal keeps step with no cycle in the data
 
 
 class Validation(Params):
@@ -73,7 +74,7 @@ class Validation(Params):
 class Cases:
     """The held-out rows of `table` that are scored, and the fold in which each is held out.
 
-    `positions` finds them among the dataset's rows, and is None for a test table.
+    `positions` finds them among the dataset's rows, and is None for a test table or a part.
     """
 
     table: Table
@@ -83,7 +84,14 @@ class Cases:
     fold: Array
     positions: Array | slice | None = None
     skipped: int = 0
-    notes: Sequence[str] = field(default_factory=tuple)
+    notes: Sequence[str] = ()
+
+    def take(self, among: Array) -> "Cases":
+        weights = None if self.weights is None else self.weights[among]
+        return Cases(self.table, self.rows[among], self.observed[among], weights, self.fold[among])
+
+    def in_fold(self, fold: int) -> "Cases":
+        return self.take(np.flatnonzero(self.fold == fold))
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,9 +172,13 @@ def time_order(datasets: Sequence[Dataset]) -> tuple[Array, str]:
 
 
 def _deal(data: Data, folds: int, seed: int) -> Array:
-    n_rows = len(data.y)
-    fold_of_row = np.tile(np.arange(folds), -(-n_rows // folds))[:n_rows]
-    np.random.default_rng(seed).shuffle(fold_of_row)
+    """Even folds. A long table repeats one deal, since a shuffle costs as much as a fit."""
+    rng, period = np.random.default_rng(seed), folds * DEAL_ROWS_PER_FOLD
+    repeats, rest = divmod(len(data.y), period)
+    deals = [rng.permutation(np.arange(rest) % folds)]
+    if repeats:
+        deals += [rng.permutation(np.arange(period) % folds)] * repeats
+    fold_of_row = np.concatenate(deals)
     fold_of_row.flags.writeable = False
     return fold_of_row
 
@@ -225,12 +237,10 @@ def _unseen_in_training(levels: Array, fold_of_row: Array, ordered: bool) -> Arr
     earliest = np.full(levels.max() + 1, fold_of_row.max())
     np.minimum.at(earliest, levels, fold_of_row)
     if ordered:
-        unseen: Array = fold_of_row == earliest[levels]
-        return unseen
+        return np.asarray(fold_of_row == earliest[levels])
     latest = earliest.copy()
     np.maximum.at(latest, levels, fold_of_row)
-    unseen = (earliest == latest)[levels]
-    return unseen
+    return np.asarray(earliest == latest)[levels]
 
 
 def _test_cases(datasets: Sequence[Dataset], test_table: Table) -> Cases:

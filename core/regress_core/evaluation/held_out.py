@@ -56,7 +56,7 @@ def predict_held_out(
     """Each case's prediction in the target's own units: those `known`, and the rest by refit."""
     cases = splits.cases
     if splits.scheme == "test-table":
-        return predict_cases(fit, cases, encode_rows(fit.dataset.coding, cases.table, cases.rows))
+        return predict_cases(fit, cases)
     folds = folds_left(splits, known)
     if len(folds) > MAX_REFITS:
         raise InputError(
@@ -71,13 +71,15 @@ def predict_held_out(
     return predicted
 
 
-def predict_cases(fit: Fit, cases: Cases, x: Array, among: Array | slice = slice(None)) -> Array:
-    """Predict `x`, the cases `among`. To skip one that fails would flatter the model."""
+def predict_cases(fit: Fit, cases: Cases, x: Array | None = None) -> Array:
+    """`x` is the cases already coded. To skip one that fails would flatter the model."""
+    if x is None:
+        x = encode_rows(fit.dataset.coding, cases.table, cases.rows)
     predicted = fit.predict_coded(x)
     with np.errstate(over="ignore"):
         failed = ~np.isfinite(np.square(predicted))
     if failed.any():
-        place = cases.table.locate(int(cases.rows[among][np.argmax(failed)]))
+        place = cases.table.locate(int(cases.rows[np.argmax(failed)]))
         raise InputError(f"{fit.method.title} has no finite prediction for {place}.")
     return predicted
 
@@ -90,12 +92,9 @@ def _predict_fold(
     fold: int,
     task: Task,
 ) -> Array:
-    cases = splits.cases
-    among = np.flatnonzero(cases.fold == fold)
     try:
         fit = fit_dataset(dataset.subset(splits.training(fold)), method, params, task)
-        x = encode_rows(fit.dataset.coding, cases.table, cases.rows[among])
-        return predict_cases(fit, cases, x, among)
+        return predict_cases(fit, splits.cases.in_fold(fold))
     except RegressError as error:
         kind = PluginError if isinstance(error, PluginError) else InputError
         raise kind(f"Validation failed when fitting {splits.describe(fold)}. {error}") from error

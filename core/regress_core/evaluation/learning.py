@@ -1,6 +1,7 @@
 """The learning curve: error against the number of training rows."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -12,12 +13,19 @@ from regress_core.analysis.dataset import Dataset
 from regress_core.analysis.fit import Fit
 from regress_core.base import Array
 from regress_core.errors import InputError, RegressError
-from regress_core.evaluation.curves import ErrorCurve, plot_curves, run_trial, split_for_curve
+from regress_core.evaluation.curves import (
+    ErrorCurve,
+    Trial,
+    gather,
+    plot_curves,
+    run_trial,
+    split_for_curve,
+)
 from regress_core.evaluation.folds import Splits, Validation, time_order
 from regress_core.evaluation.jobs import run_jobs
 from regress_core.evaluation.scores import ROUNDING_SHARE
 from regress_core.evaluation.verdict import OVERFIT_RMSE_RATIO, Verdict
-from regress_core.formatting import format_number
+from regress_core.formatting import format_number, listing
 from regress_core.plugin.method import Method
 from regress_core.plugin.task import Task
 from regress_core.plugin.views import Axis, Plot
@@ -26,7 +34,6 @@ from regress_core.tables.table import Table
 
 SIZES = 10
 FEWEST_ROWS = 4
-WIDEST_RATIO = 100
 STILL_FALLING = 0.05
 
 
@@ -54,27 +61,25 @@ def learning_curve(
     """Refit on ever more of each fold's training rows, and score the same held-out rows."""
     splits = split_for_curve(fit.dataset, validation, test_table)
     most = min(len(splits.training(fold)) for fold in splits.folds)
-    fewest = min(most, max(FEWEST_ROWS, most // WIDEST_RATIO, most // 10 if most < 200 else 20))
+    fewest = min(most, max(FEWEST_ROWS, round(math.sqrt(most))))
     sizes = np.unique(np.geomspace(fewest, most, SIZES).round().astype(int))
     job = partial(_learn_fold, fit.dataset, fit.method, fit.setup.params, splits, sizes)
     jobs = [partial(job, validation.seed, fold) for fold in splits.folds]
-    by_size = list(zip(*run_jobs(jobs, task or Task(), executor), strict=True))
+    series = gather(run_jobs(jobs, task or Task(), executor), splits.cases)
 
-    reasons = [next((o for o in outcomes if isinstance(o, str)), "") for outcomes in by_size]
-    fitted = np.array([not reason for reason in reasons])
-    reason = next((reason for reason in reversed(reasons) if reason), "")
-    if np.count_nonzero(fitted) < 2:
+    fitted = np.array([failure is None for failure in series.failures])
+    reason = next((failure for failure in reversed(series.failures) if failure), "")
+    if len(series.scores) < 2:
         raise InputError(f"There are too few rows for a learning curve. {reason}".strip())
     notes = splits.notes
-    if reason:
-        notes += (f"Skipped sizes up to {sizes[~fitted].max():,} rows. {reason}",)
+    if not fitted.all():
+        notes += (
+            f"Skipped sizes of {listing([f'{size:,}' for size in sizes[~fitted]])} rows. {reason}",
+        )
 
-    figures = np.array([outcomes for outcomes, ok in zip(by_size, fitted, strict=True) if ok])
-    sizes = sizes[fitted]
-    training = ErrorCurve.over_folds(figures[..., 0])
-    held_out = ErrorCurve.over_folds(figures[..., 1], figures[..., 2])
+    sizes, training, held_out = sizes[fitted], series.training, series.validation
     plot = plot_curves(Axis("Training rows", "log"), sizes * 1.0, training, held_out, splits.label)
-    verdict = _judge(sizes, training, held_out, float(fit.dataset.observed.var()))
+    verdict = _judge(sizes, training, held_out, series.scores[-1].variance)
     return LearningCurve(splits.label, sizes, training, held_out, verdict, notes, plot)
 
 
@@ -87,30 +92,27 @@ def _learn_fold(
     seed: int,
     fold: int,
     task: Task,
-) -> list[Sequence[float] | str]:
-    """For each size: training MSE, held-out MSE and held-out weight, or the reason for failing."""
-    cases, pool = splits.cases, splits.training(fold)
+) -> list[Trial | str]:
+    """Each size's trial or reason for failing. A larger sample includes the smaller ones."""
+    held_out, pool = splits.cases.in_fold(fold), splits.training(fold)
     if splits.scheme == "time-ordered":
         pool = pool[np.argsort(time_order([dataset])[0][pool], kind="stable")[::-1]]
     else:
         pool = np.random.default_rng([seed, fold]).permutation(pool)
-    members = np.flatnonzero(cases.fold == fold)
     done = np.concatenate([[0], np.cumsum(sizes)]) / sizes.sum()
 
-    def attempt(size: int, task: Task) -> Sequence[float]:
-        training = dataset.subset(np.sort(pool[:size]))
-        among = members
+    def attempt(size: int, task: Task) -> Trial:
+        training, cases = dataset.subset(np.sort(pool[:size])), held_out
         for coder in training.coding.features:
-            among = among[~unusable(coder, cases.table.column(coder.name), cases.rows[among])]
-        if not len(among):
+            if coder.kind == "category":
+                unseen = unusable(coder, cases.table.column(coder.name), cases.rows)
+                cases = cases.take(np.flatnonzero(~unseen))
+        if not len(cases.rows):
             raise InputError("Every held-out row has a level that so few rows lack.")
-        x = encode_rows(training.coding, cases.table, cases.rows[among])
-        trial = run_trial(training, method, params, cases, among, x, task)
-        weights = np.ones(len(among)) if cases.weights is None else cases.weights[among]
-        mse = np.average(np.square(cases.observed[among] - trial.predicted), weights=weights)
-        return trial.training_mse, float(mse), float(weights.sum())
+        x = encode_rows(training.coding, cases.table, cases.rows)
+        return run_trial(training, method, params, cases, x, task)
 
-    outcomes: list[Sequence[float] | str] = []
+    outcomes: list[Trial | str] = []
     for index, size in enumerate(sizes):
         try:
             outcomes.append(attempt(size, task.part(done[index], done[index + 1])))

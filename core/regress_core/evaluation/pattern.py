@@ -46,7 +46,8 @@ def find_pattern(fit: Fit) -> Pattern | None:
     limit = 5 * np.median(np.abs(residuals))
     if not limit > 0:
         return None
-    residuals = np.clip(residuals / limit, -1, 1)
+    residuals /= limit
+    clipped = np.clip(residuals, -1, 1)
 
     degree = min(MAX_DEGREE, max(len(sample) // 4, 2))
     numeric = [index for index, category in enumerate(data.categories) if category is None]
@@ -59,11 +60,12 @@ def find_pattern(fit: Fit) -> Pattern | None:
         if x.shape[1] <= min(MAX_PREDICTORS, len(sample) // 4):
             bases["the predictors"] = np.column_stack([np.ones(len(x)), x - x.mean(axis=0)])
     gains = {
-        along: _gain(basis * root_weights[:, None], residuals, FALSE_ALARM_RATE / len(bases))
+        along: _gain(basis * root_weights[:, None], clipped, FALSE_ALARM_RATE / len(bases))
         for along, basis in bases.items()
     }
     along = max(gains, key=gains.__getitem__)
-    return Pattern(gains[along], along) if gains[along] >= SMALLEST_GAIN else None
+    gain = gains[along] * float(clipped @ clipped / (residuals @ residuals))
+    return Pattern(gain, along) if gain >= SMALLEST_GAIN else None
 
 
 def _rank_polynomials(values: Array, degree: int) -> Array:

@@ -1,6 +1,7 @@
 """Errors on held-out rows, fold by fold, and whether two models differ enough to matter."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from regress_core.evaluation.folds import Cases
 
 PAIRING_GROUPS = 1_000
 NEGLIGIBLE_RMSE_RATIO = 1.01
-LARGEST_TIED_RMSE_RATIO = 1.2
+CHANCE_RMSE_EXCESS = 1.5  # over √rows: about twice the standard error of an RMSE
 ROUNDING_SHARE = 1e-20  # of the target's variance: an MSE below it is rounding error
 
 
@@ -26,6 +27,7 @@ class Scores:
     metrics: Metrics
     sd: Metrics
     fold_rows: Array
+    fold_weights: Array
     fold_mse: Array
     fold_mae: Array
     variance: float
@@ -42,7 +44,8 @@ class Scores:
         if self.mse <= best.mse * NEGLIGIBLE_RMSE_RATIO**2 + ROUNDING_SHARE * self.variance:
             return True
         # One wild miss inflates the standard error as much as the mean, and would pass as chance.
-        if self.mse > best.mse * LARGEST_TIED_RMSE_RATIO**2 or len(self.shares) < 2:
+        largest_ratio = 1 + CHANCE_RMSE_EXCESS / math.sqrt(self.fold_rows.sum())
+        if self.mse > best.mse * largest_ratio**2 or len(self.shares) < 2:
             return False
         differences = self.shares - best.shares
         return bool(excess <= 2 * differences.std(ddof=1) * math.sqrt(len(differences)))
@@ -52,25 +55,38 @@ def score(cases: Cases, predicted: Array) -> Scores:
     fold, weights = cases.fold, cases.weights
     fold_rows = np.bincount(fold)
     used = fold_rows > 0
-    fold_weight = (fold_rows if weights is None else np.bincount(fold, weights))[used]
+    fold_weights = (fold_rows if weights is None else np.bincount(fold, weights))[used]
     miss = cases.observed - predicted
     np.abs(miss, out=miss)
     weighted = miss if weights is None else miss * weights
-    absolute = np.bincount(fold, weighted)[used]
+    fold_mae = np.bincount(fold, weighted)[used] / fold_weights
     loss = np.multiply(weighted, miss, out=miss)
-    squared = np.bincount(fold, loss)[used]
-
-    total = float(fold_weight.sum())
+    fold_mse = np.bincount(fold, loss)[used] / fold_weights
+    groups = min(len(loss), PAIRING_GROUPS)
+    losses = np.add.reduceat(loss, np.arange(groups) * len(loss) // groups)
     variance = mean_square_about(cases.observed, weights)
-    metrics = Metrics.from_errors(
-        float(squared.sum()) / total, float(absolute.sum()) / total, variance
+    return _summarize(fold_rows[used], fold_weights, fold_mse, fold_mae, losses, variance)
+
+
+def pool(parts: Sequence[Scores], variance: float) -> Scores:
+    """The scores of separate folds as one, given the `variance` of all their targets."""
+    return _summarize(
+        np.concatenate([part.fold_rows for part in parts]),
+        np.concatenate([part.fold_weights for part in parts]),
+        np.concatenate([part.fold_mse for part in parts]),
+        np.concatenate([part.fold_mae for part in parts]),
+        np.concatenate([part.shares * part.fold_weights.sum() for part in parts]),
+        variance,
     )
-    fold_mse, fold_mae = squared / fold_weight, absolute / fold_weight
-    sd = Metrics()
-    if len(fold_mse) > 1:
+
+
+def _summarize(
+    rows: Array, weights: Array, fold_mse: Array, fold_mae: Array, losses: Array, variance: float
+) -> Scores:
+    mse, mae = (float(np.average(errors, weights=weights)) for errors in (fold_mse, fold_mae))
+    metrics, sd = Metrics.from_errors(mse, mae, variance), Metrics()
+    if len(rows) > 1:
         with np.errstate(over="ignore"):
             mse, rmse, mae = (float(v.std(ddof=1)) for v in (fold_mse, fold_mse**0.5, fold_mae))
         sd = Metrics(mse / variance if variance > 0 else None, mse, rmse, mae)
-    groups = min(len(loss), PAIRING_GROUPS)
-    shares = np.add.reduceat(loss, np.arange(groups) * len(loss) // groups) / total
-    return Scores(metrics, sd, fold_rows[used], fold_mse, fold_mae, variance, shares)
+    return Scores(metrics, sd, rows, weights, fold_mse, fold_mae, variance, losses / weights.sum())

@@ -14,7 +14,9 @@ from regress_core.analysis.fit import Fit
 from regress_core.errors import InputError, RegressError
 from regress_core.evaluation.curves import (
     ErrorCurve,
+    Series,
     Trial,
+    gather,
     plot_curves,
     run_trial,
     split_for_curve,
@@ -22,7 +24,7 @@ from regress_core.evaluation.curves import (
 from regress_core.evaluation.folds import Splits, Validation
 from regress_core.evaluation.grids import Grid, sweepable
 from regress_core.evaluation.jobs import run_jobs
-from regress_core.evaluation.scores import Scores, score
+from regress_core.evaluation.scores import Scores
 from regress_core.evaluation.verdict import Kind, Verdict
 from regress_core.formatting import format_number, listing, quoted
 from regress_core.plugin.method import Method
@@ -36,8 +38,8 @@ from regress_core.tables.table import Table
 class Sweep:
     """The curves and `kinds` have an entry for each of `grid.values`: those that could be fitted.
 
-    `best` has the lowest validation error. The verdict's kind is that of the current value.
-    `failures` gives the reason for each value that was skipped.
+    `best` has the lowest validation error, unless a simpler model dips about as low. The verdict's
+    kind is that of the current value. `failures` gives the reason for each value that was skipped.
     """
 
     grid: Grid
@@ -50,6 +52,12 @@ class Sweep:
     failures: Mapping[float, str]
     notes: tuple[str, ...]
     plot: Plot
+
+    def plot_at(self, current: float | None) -> Plot:
+        """`plot`, with a mark at the value that is now in use."""
+        if current is None or current == self.best or (self.grid.log and current <= 0):
+            return self.plot
+        return replace(self.plot, layers=[*self.plot.layers, Rule("x", current, "Current")])
 
     def nearest(self, position: float) -> float:
         """The value to adopt for a click at `position`, in the parameter's own units."""
@@ -73,33 +81,18 @@ def sweep(
     splits = split_for_curve(fit.dataset, validation, test_table)
     settings = [{**fit.setup.params, name: value} for value in grid.values]
     job = partial(_sweep_fold, fit.dataset, fit.method, settings, splits)
-    by_fold = run_jobs([partial(job, fold) for fold in splits.folds], task, executor)
-
-    members = [np.flatnonzero(splits.cases.fold == fold) for fold in splits.folds]
-    failures, scores, training_mse = {}, [], []
-    for value, outcomes in zip(grid.values, zip(*by_fold, strict=True), strict=True):
-        task.progress(1)
-        if reasons := [outcome for outcome in outcomes if isinstance(outcome, str)]:
-            failures[value] = reasons[0]
-            continue
-        predicted = np.empty(len(splits.cases.rows))
-        for among, trial in zip(members, outcomes, strict=True):
-            predicted[among] = trial.predicted
-        scores.append(score(splits.cases, predicted))
-        training_mse.append([trial.training_mse for trial in outcomes])
-    if not scores:
-        raise InputError(f"No value of “{grid.title}” could be fitted. {failures[grid.values[0]]}")
+    series = gather(run_jobs([partial(job, f) for f in splits.folds], task, executor), splits.cases)
+    failures = {
+        v: why for v, why in zip(grid.values, series.failures, strict=True) if why is not None
+    }
+    if not series.scores:
+        raise InputError(f"No value of “{grid.title}” could be fitted. {series.failures[0]}")
 
     grid = replace(grid, values=tuple(value for value in grid.values if value not in failures))
-    training = ErrorCurve.over_folds(np.array(training_mse))
-    held_out = ErrorCurve(
-        np.sqrt([s.mse for s in scores]), np.array([s.sd.rmse or 0.0 for s in scores])
-    )
-    best = int(np.argmin(held_out.rmse))
-    kinds = _classify(scores, training, best)
+    training, held_out = series.training, series.validation
+    kinds = _classify(series)
+    best = _choose_best(series, kinds)
     marks: list[Layer] = [Rule("x", grid.values[best], "Best", color=2)]
-    if current in grid.values and current != grid.values[best]:
-        marks.append(Rule("x", current, "Current"))
     axis = Axis(grid.title, "log" if grid.log else "linear")
     return Sweep(
         grid,
@@ -108,7 +101,7 @@ def sweep(
         held_out,
         kinds,
         grid.values[best],
-        _judge(grid, kinds, best, current),
+        _judge(grid, kinds, held_out, best, current),
         failures,
         (*splits.notes, *_note_failures(failures)),
         plot_curves(axis, np.array(grid.values, float), training, held_out, splits.label, marks),
@@ -124,8 +117,9 @@ def _choose_grid(fit: Fit, name: str, values: Sequence[float] | None) -> tuple[G
     grid = grids[name]
     current = fit.summary.chosen.get(name) if params[name] is None else params[name]
     if not values:
-        shown = current is not None and (current > 0 or not grid.log)
-        values = [*grid.values, current] if shown else grid.values
+        values = grid.values
+        if current is not None and (current > 0 or not grid.log):
+            values += (current,)
     log = grid.log and min(values) > 0
     return replace(grid, values=tuple(sorted(set(values))), log=log), current
 
@@ -139,45 +133,61 @@ def _sweep_fold(
     task: Task,
 ) -> list[Trial | str]:
     """Each setting's trial or reason for failing. They share one `Data`, and so its cache."""
-    cases = splits.cases
-    among = np.flatnonzero(cases.fold == fold)
-    training = dataset.subset(splits.training(fold))
-    x = encode_rows(training.coding, cases.table, cases.rows[among])
+    try:
+        training = dataset.subset(splits.training(fold))
+    except InputError as error:
+        return [str(error)] * len(settings)
+    cases = splits.cases.in_fold(fold)
+    x = encode_rows(training.coding, cases.table, cases.rows)
     outcomes: list[Trial | str] = []
     for index, params in enumerate(settings):
         part = task.part(index / len(settings), (index + 1) / len(settings))
         try:
-            outcomes.append(run_trial(training, method, params, cases, among, x, part))
+            outcomes.append(run_trial(training, method, params, cases, x, part))
         except RegressError as error:
             outcomes.append(str(error))
     return outcomes
 
 
-def _classify(scores: Sequence[Scores], training: ErrorCurve, best: int) -> tuple[Kind, ...]:
-    """A value that predicts worse than the best overfits if it trains better, else underfits."""
+def _classify(series: Series) -> tuple[Kind, ...]:
+    """A value that predicts worse than the lowest overfits if it trains better, else underfits."""
+    lowest = int(np.argmin(series.validation.rmse))
+    # Where both interpolate, the training errors differ by rounding alone.
+    dividing_line = series.training.rmse[lowest] + 1e-6 * series.validation.rmse[lowest]
 
-    def kind(index: int) -> Kind:
-        if scores[index].matches(scores[best]):
+    def kind(scores: Scores, training_rmse: float) -> Kind:
+        if scores.matches(series.scores[lowest]):
             return "good"
-        # Where both interpolate, the training errors differ by rounding alone.
-        margin = 1e-6 * math.sqrt(scores[best].mse)
-        return "underfit" if training.rmse[index] > training.rmse[best] + margin else "overfit"
+        return "underfit" if training_rmse > dividing_line else "overfit"
 
-    return tuple(map(kind, range(len(scores))))
+    return tuple(map(kind, series.scores, series.training.rmse))
 
 
-def _judge(grid: Grid, kinds: Sequence[Kind], best: int, current: Any) -> Verdict:
+def _choose_best(series: Series, kinds: Sequence[Kind]) -> int:
+    """Of the curve's dips that tie with the lowest, the simplest: the one that trains worst.
+
+    Among many values, a wild model can dip lowest by luck.
+    """
+    errors = np.pad(series.validation.rmse, 1, constant_values=np.inf)
+    dips = np.flatnonzero((errors[1:-1] <= errors[:-2]) & (errors[1:-1] <= errors[2:]))
+    tied = [index for index in dips.tolist() if kinds[index] == "good"]
+    return int(tied[np.argmax(series.training.rmse[tied])])
+
+
+def _judge(
+    grid: Grid, kinds: Sequence[Kind], held_out: ErrorCurve, best: int, current: Any
+) -> Verdict:
     names = [format_number(value) for value in grid.values]
-    if set(kinds) == {"good"}:
-        return Verdict("good", f"{grid.title} makes no difference that matters over this range.")
-    sentences = [f"{grid.title} {names[best]} predicts best."]
-    first = last = best
-    while first > 0 and kinds[first - 1] == "good":
-        first -= 1
-    while last < len(kinds) - 1 and kinds[last + 1] == "good":
-        last += 1
-    if first < last:
-        sentences.append(f"Anything from {names[first]} to {names[last]} does about as well.")
+    good = [index for index, kind in enumerate(kinds) if kind == "good"]
+    if len(good) == len(kinds):
+        return Verdict("good", f"{grid.title}: no difference that matters over this range.")
+    first, last, lowest = good[0], good[-1], int(np.argmin(held_out.rmse))
+    sentences = [f"{grid.title} {names[best]} is best."]
+    if held_out.rmse[lowest] < held_out.rmse[best]:
+        sentences.append(f"The error is lowest at {names[lowest]}, but by too little to matter.")
+    elif len(good) > 1:
+        others = listing([names[index] for index in good if index != best], limit=4)
+        sentences.append(f"{others} {'does' if len(good) == 2 else 'do'} about as well.")
     elif best in (0, len(kinds) - 1):
         sentences.append("That is the end of the range tried.")
     if first > 0:
@@ -189,7 +199,7 @@ def _judge(grid: Grid, kinds: Sequence[Kind], best: int, current: Any) -> Verdic
 
 
 def _describe(kinds: Sequence[Kind]) -> str:
-    commonest = max(("underfit", "overfit"), key=list(kinds).count)
+    commonest = max(kinds, key=kinds.count)
     return f"the model {'' if len(set(kinds)) == 1 else 'mostly '}{commonest}s"
 
 

@@ -22,6 +22,7 @@ OVERFIT_TYPICAL_RATIO = 1.6
 NOTABLE_RMSE_RATIO = 2.0
 FEWEST_ROWS = 8
 FEWEST_HELD_OUT = 4
+STEADY_SHARE = 0.4
 WEAK_R_SQUARED = 0.02
 
 
@@ -37,7 +38,8 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
     """From `predicted`, the held-out predictions, and from the pattern of the residuals."""
     dataset = fit.dataset
     weights = dataset.data.weights if dataset.data.weighted else None
-    variance = mean_square_about(dataset.observed, weights)
+    all_scored = isinstance(splits.cases.positions, slice)
+    variance = scores.variance if all_scored else mean_square_about(dataset.observed, weights)
     if variance == 0:
         return Verdict("weak", "The target is the same in every row: there is nothing to predict.")
     if scores.mse <= ROUNDING_SHARE * variance:
@@ -53,8 +55,11 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
         else f"its RMSE on held-out rows is {format_number(ratio, 2)} times that in training"
     )
     enough = len(misses) >= FEWEST_ROWS and len(predicted) >= FEWEST_HELD_OUT
+    # Leaving out single rows involves no luck of the draw, whereas a few random ones do.
+    luck = 1 if splits.scheme == "leave-one-out" else 1 + 4 / len(predicted)
+    needed = OVERFIT_TYPICAL_RATIO * luck
     inflated = ratio >= OVERFIT_RMSE_RATIO and (
-        exact or (enough and _typical_ratio(splits, predicted, misses) >= OVERFIT_TYPICAL_RATIO)
+        exact or (enough and _typical_ratio(splits, predicted, misses) >= needed)
     )
     pattern = None if exact else find_pattern(fit)
     if pattern and pattern.gain * training_mse / variance >= UNDERFIT_SHARE:
@@ -62,6 +67,12 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
             "underfit",
             f"Underfits: the residuals still follow a clear pattern along {pattern.along}. "
             "Try a more flexible model or a weaker penalty.",
+        )
+    if inflated and enough and _is_steady(splits, predicted):
+        return Verdict(
+            "fair",
+            f"The training figures flatter it: {gap}. Its predictions show no sign of "
+            "chasing noise, so go by the validation figures.",
         )
     if inflated:
         other_cause = {
@@ -106,3 +117,14 @@ def _typical_ratio(splits: Splits, predicted: Array, training_misses: Array) -> 
             return float(np.median(held_out) / np.median(np.abs(training_misses)))
         ratios = held_out / np.abs(training_misses[cases.positions][sample])
     return float(np.median(np.nan_to_num(ratios, nan=1.0, posinf=1e12)))
+
+
+def _is_steady(splits: Splits, predicted: Array) -> bool:
+    """Whether noise in the predictions is surely a minor part of their error.
+
+    Forests and kernel machines hug their training rows even at their best. Chasing noise shows
+    as predictions that overshoot, and cov(miss, prediction) / MSE estimates its share.
+    """
+    misses = predicted - splits.cases.observed
+    shares = misses * (predicted - predicted.mean()) / np.mean(np.square(misses))
+    return bool(shares.mean() + 2 * shares.std() / math.sqrt(len(shares)) < STEADY_SHARE)

@@ -14,7 +14,7 @@ from regress_core.plugin.model import Intervals
 from regress_core.plugin.task import Task
 from regress_core.prediction.reasons import Reasons, explain_unusable, flag_extrapolation
 from regress_core.prediction.rows import encode_rows, match_columns
-from regress_core.tables.table import Column, Table
+from regress_core.tables.table import Column, Kind, Table
 
 CHUNK_CELLS = 1_000_000
 CHUNK_ROWS = 65_536
@@ -129,15 +129,25 @@ def predict_table(
 
 def predict_values(fit: Fit, values: Mapping[str, str], level: float = 0.95) -> Predictions:
     """Predict one row from text typed for each predictor and, optionally, the weights' column."""
+    kinds = {coder.name: coder.kind for coder in fit.dataset.coding.features}
+    if (weights := fit.dataset.roles.weights) and values.get(weights, "").strip():
+        kinds.setdefault(weights, "number")
+    columns = tuple(_typed_column(name, values.get(name, ""), kind) for name, kind in kinds.items())
+    return predict_table(fit, Table("The typed row", columns), level)
+
+
+def _typed_column(name: str, text: str, kind: Kind) -> Column:
+    """Left as text, so that what is not a number can be told from what was left empty."""
     from regress_core.tables.convert import parse_values
 
-    names = [coder.name for coder in fit.dataset.coding.features]
-    weights = fit.dataset.roles.weights
-    if weights and weights not in names and values.get(weights, "").strip():
-        names.append(weights)
-    # As text first, so that what is not a number can be told from what was left empty.
-    columns = tuple(parse_values(name, [values.get(name, "")], "category") for name in names)
-    return predict_table(fit, Table("The typed row", columns), level)
+    try:
+        parse_values(name, [text], kind)
+    except InputError:
+        plainly = "like 2024-12-31" if kind == "date" else "with a point and no thousands mark"
+        raise InputError(
+            f"“{text}” for “{name}” could be read in two ways. Write it {plainly}."
+        ) from None
+    return parse_values(name, [text], "category")
 
 
 def check_level(level: float) -> None:
