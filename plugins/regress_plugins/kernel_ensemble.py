@@ -7,7 +7,7 @@ from regress_core.solvers.kernels.kernel import FAMILY_TITLES, Family
 from regress_core.solvers.kernels.members import Solver, SolverName
 from regress_core.solvers.kernels.model import KernelEnsemble
 from regress_core.solvers.kernels.pool import Cut, Pool, Selection
-from regress_core.solvers.kernels.simplex import Weighting
+from regress_core.solvers.kernels.stacking import Weighting
 from regress_core.solvers.kernels.strategies import fit_joint, fit_stacked
 from regress_core.solvers.kernels.views import SOLVER_TITLES
 
@@ -126,7 +126,8 @@ class Params(rg.Params):
         title="Learn relevance",
         when=STACKED,
         advanced=True,
-        description="Also try each kernel with the predictors scaled by how much they matter.",
+        description="Also try each kernel on the predictors, and on their ranks, scaled by "
+        "how much they matter.",
     )
     screen: bool = rg.param(
         True,
@@ -184,7 +185,10 @@ def fit(data: rg.Data, params: Params, task: rg.Task) -> KernelEnsemble:
         )
         solver = Solver(params.solver, params.tolerance, params.max_iterations)
         return fit_joint(data, pool, cut, params.alpha, solver, task)
-    pool = Pool(families, params.min_width, params.max_width, params.widths, params.max_degree or 3)
+    spaces = ("plain", "scaled", "ranked") if params.relevance else ("plain",)
+    pool = Pool(
+        families, params.min_width, params.max_width, params.widths, params.max_degree or 3, spaces
+    )
     return fit_stacked(data, pool, cut, params.alpha, params.weighting, params.evenness, task)
 
 
@@ -198,6 +202,10 @@ def regress_methods() -> list[rg.Method]:
         fit,
         description="Averages many kernel regressors. Finds smooth patterns without a formula.",
         accepts=rg.Accepts(weights=True),
+        presets={
+            "The paper's method": {"strategy": "joint", "solver": "lagrangian", "alpha": 0.1},
+            "One RBF kernel": {"families": ["rbf"], "widths": 1, "relevance": False},
+        },
         rank=60,
     )
     return [method]

@@ -13,7 +13,7 @@ import numpy as np
 
 from regress_core.base import Array
 from regress_core.plugin.task import Task
-from regress_core.solvers.kernels.kernel import Centres, Kernel, Mix
+from regress_core.solvers.kernels.kernel import Kernel, Mix, Rows
 from regress_core.solvers.kernels.ridge import System, spectrum
 from regress_core.solvers.kernels.sample import Sample
 from regress_core.solvers.kernels.simplex import least_on_simplex
@@ -49,7 +49,7 @@ class StoredGrams:
     stack: Array
 
     @classmethod
-    def build(cls, centres: Centres, kernels: Sequence[Kernel], task: Task) -> "StoredGrams":
+    def build(cls, centres: Rows, kernels: Sequence[Kernel], task: Task) -> "StoredGrams":
         size = len(centres.x)
         stack = np.empty((len(kernels), size, size))
         for rows, block in centres.blocks(centres.x):
@@ -70,7 +70,7 @@ class StoredGrams:
 class StreamedGrams:
     """Matrices that are computed afresh at each use, because together they would fill memory."""
 
-    centres: Centres
+    centres: Rows
     kernels: Sequence[Kernel]
 
     def combine(self, weights: Array, task: Task) -> Array:

@@ -95,18 +95,17 @@ class Pairs:
 
 
 class Block:
-    """Some rows against the centres, in whichever spaces are asked for."""
+    """A slice of some rows against a slice of the centres, in whichever spaces are asked for."""
 
-    def __init__(self, centres: "Centres", x: Array, count: int) -> None:
-        self._centres, self._x, self._count = centres, x, count
+    def __init__(self, left: "Rows", rows: slice, right: "Rows", columns: slice) -> None:
+        self._sides = ((left, rows), (right, columns))
         self._pairs: dict[str, Pairs] = {}
 
     def evaluate(self, kernel: Kernel) -> Array:
-        name = kernel.space
-        if name not in self._pairs:
-            rows = self._centres.spaces[name].place(self._x)
-            self._pairs[name] = Pairs(rows, self._centres.placed(name)[: self._count])
-        return kernel.evaluate(self._pairs[name])
+        space = kernel.space
+        if space not in self._pairs:
+            self._pairs[space] = Pairs(*(side.placed(space)[part] for side, part in self._sides))
+        return kernel.evaluate(self._pairs[space])
 
     def combine(self, mix: Mix) -> Array:
         (kernel, weight), *others = mix
@@ -117,8 +116,8 @@ class Block:
         return total
 
 
-class Centres:
-    """The standardised rows `x` on which kernels are centred."""
+class Rows:
+    """Standardised rows, placed in each space once. Kernels are centred on them."""
 
     def __init__(self, x: Array, spaces: Mapping[str, Space]) -> None:
         self.x, self.spaces = x, spaces
@@ -130,8 +129,10 @@ class Centres:
         return self._placed[space]
 
     def blocks(self, x: Array) -> Iterator[tuple[slice, Block]]:
+        """The rows of `x` against these centres."""
+        others = Rows(x, self.spaces)
         for rows in row_slices(len(x), BLOCK_CELLS // len(self.x)):
-            yield rows, Block(self, x[rows], len(self.x))
+            yield rows, Block(others, rows, self, slice(None))
 
     def against(self, x: Array, mix: Mix, task: Task) -> Array:
         """The kernel between each row of `x` and each centre."""
@@ -146,7 +147,7 @@ class Centres:
         size = len(self.x)
         for rows in row_slices(size, BLOCK_CELLS // size):
             task.progress((rows.start / size) ** 2)
-            yield rows, Block(self, self.x[rows], rows.stop)
+            yield rows, Block(self, rows, self, slice(rows.stop))
 
     def gram(self, mix: Mix, task: Task) -> Array:
         """The kernel among the centres, for half the work of `against`."""
@@ -158,8 +159,8 @@ class Centres:
         return matrix
 
 
-def row_slices(count: int, step: int) -> Iterator[slice]:
-    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+def row_slices(stop: int, step: int, start: int = 0) -> Iterator[slice]:
+    return (slice(first, min(first + step, stop)) for first in range(start, stop, step))
 
 
 def _decay(distances: Array, rate: float) -> Array:

@@ -5,7 +5,7 @@ centres, α = (ΦᵀSΦ + λK)⁻¹ΦᵀSy. This is Nyström's approximation. Ti
 and memory does not depend on them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,14 +13,14 @@ from scipy import linalg
 
 from regress_core.base import Array
 from regress_core.plugin.task import Task
-from regress_core.solvers.kernels.kernel import Centres, Mix, row_slices
-from regress_core.solvers.kernels.ridge import EPSILON, Ridge, cholesky, rounding_error
+from regress_core.solvers.kernels.kernel import Mix, Rows, row_slices
+from regress_core.solvers.kernels.ridge import Ridge, cholesky, rounding_error
 from regress_core.solvers.kernels.sample import Sample
 
 CHUNK_CELLS = 2**21
 
 
-def fit_low_rank(centres: Centres, mix: Mix, sample: Sample, penalty: float, task: Task) -> Ridge:
+def fit_low_rank(centres: Rows, mix: Mix, sample: Sample, penalty: float, task: Task) -> Ridge:
     """`centres` are the first points of `sample`."""
     gram = centres.gram(mix, task.part(0, 0))
     # Taking out nearly all of the column means first leaves little to cancel afterwards.
@@ -43,20 +43,21 @@ def fit_features(
     task: Task,
 ) -> Ridge:
     """Ridge on Φ = `features(x)`, a new array for each chunk of rows, with K = `norm`."""
-    rank, n_judged = len(norm), int(sample.judges.point[-1]) + 1
+    rank, first = len(norm), sample.judges.first_point
+    n_judged = len(sample) - first
 
-    def chunk(rows: slice, done: int) -> Array:
+    def chunks(start: int, done: int) -> Iterator[tuple[slice, Array]]:
         work = len(sample) + n_judged
-        part = task.part((done + rows.start) / work, (done + rows.stop) / work)
-        part.progress(0)
-        return features(sample.x[rows], part)
+        for rows in row_slices(len(sample), CHUNK_CELLS // rank, start):
+            part = task.part((done + rows.start) / work, (done + rows.stop) / work)
+            part.progress(0)
+            yield rows, features(sample.x[rows], part)
 
     total = sample.weights.sum()
     y_mean = sample.weights @ sample.y / total
     normal, sums, moments = np.zeros((rank, rank), order="F"), np.zeros(rank), np.zeros(rank)
-    for rows in row_slices(len(sample), CHUNK_CELLS // rank):
+    for rows, values in chunks(0, done=0):
         root = np.sqrt(sample.weights[rows])
-        values = chunk(rows, 0)
         values *= root[:, None]
         normal = linalg.blas.dsyrk(1.0, values.T, beta=1.0, c=normal, lower=True, overwrite_c=True)
         sums += root @ values
@@ -70,13 +71,13 @@ def fit_features(
     coefficients = linalg.cho_solve((factor, True), moments, check_finite=False)
 
     inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
-    residuals, slack = np.empty(n_judged), np.empty(n_judged)
-    for rows in row_slices(n_judged, CHUNK_CELLS // rank):
-        values = chunk(rows, len(sample))
+    residuals, slack = np.empty((2, len(sample)))
+    for rows, values in chunks(first, done=n_judged):
         values -= means
         residuals[rows] = sample.y[rows] - y_mean - values @ coefficients
         whitened = linalg.blas.dtrmm(1.0, inverse, values.T, lower=True, overwrite_b=True)
         spread = np.einsum("ij,ij->j", whitened, whitened)
         slack[rows] = 1 - sample.weights[rows] * (1 / total + spread)
     intercept = float(y_mean - means @ coefficients)
-    return Ridge(penalty, coefficients, intercept, residuals, np.maximum(slack, EPSILON))
+    held_out = sample.judges.hold_out(residuals[first:], slack[first:])
+    return Ridge(penalty, coefficients, intercept, held_out)

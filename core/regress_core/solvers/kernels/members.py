@@ -1,12 +1,11 @@
 """The costly steps that both strategies share. Each is remembered on the `Data`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 import numpy as np
 
-from regress_core.base import Array
 from regress_core.plugin.data import Data
 from regress_core.plugin.task import Task
 from regress_core.solvers.kernels.joint import (
@@ -16,19 +15,25 @@ from regress_core.solvers.kernels.joint import (
     solve_direct,
     solve_lagrangian,
 )
-from regress_core.solvers.kernels.kernel import Centres, Kernel, Mix
+from regress_core.solvers.kernels.kernel import Kernel, Mix, Rows, alone
 from regress_core.solvers.kernels.low_rank import fit_features, fit_low_rank
-from regress_core.solvers.kernels.relevance import learn_spaces
-from regress_core.solvers.kernels.ridge import Ridge, fit_exact, tune_penalty
-from regress_core.solvers.kernels.sample import Prepared, Sample, prepare
+from regress_core.solvers.kernels.pool import stacked_polynomial
+from regress_core.solvers.kernels.relevance import refine, scale_by_slopes
+from regress_core.solvers.kernels.ridge import Ridge, Trial, fit_exact, tune_penalty
+from regress_core.solvers.kernels.sample import HeldOut, Prepared, Sample, prepare
 from regress_core.solvers.kernels.spaces import Space
 
 T = TypeVar("T")
 SolverName = Literal["direct", "lagrangian"]
 
-TUNING_ROWS = 500
-EXACT_ROWS = 4_000
+TUNING_POINTS = 400
+REFINING_POINTS = 500
+POINTS_PER_REFINED_COORDINATE = 12  # with fewer, the stretches would follow the noise
+RANKING_POINTS = 2_000
+EXACT_POINTS = 4_000
 LOW_RANK = 1_200
+JUDGED_EXACT_POINTS = 1_500
+JUDGED_LOW_RANK_POINTS = 5_000
 
 
 @dataclass(frozen=True)
@@ -40,40 +45,39 @@ class Solver:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`sample` has every point, and `tuning` the few on which kernels and penalties are tried."""
+    """`sample` has every point, and `tuning` the few on which kernels and penalties are tried.
+
+    Kernels are centred on the first `rank` points. `freedom` counts, for a space, the stretches
+    that were optimised on the target.
+    """
 
     prepared: Prepared
+    sample: Sample
     tuning: Sample
+    rank: int
     spaces: dict[str, Space]
-
-    @property
-    def sample(self) -> Sample:
-        return self.prepared.sample
+    freedom: dict[str, int]
 
     @property
     def low_rank(self) -> bool:
-        return len(self.sample) > EXACT_ROWS
+        return self.rank < len(self.sample)
 
-    @property
-    def rank(self) -> int:
-        return LOW_RANK if self.low_rank else len(self.sample)
+    def centres(self, count: int) -> Rows:
+        return Rows(self.sample.x[:count], self.spaces)
 
-    def centres(self, count: int) -> Centres:
-        return Centres(self.sample.x[:count], self.spaces)
-
-    def held_out(self, ridge: Ridge) -> Array:
-        return self.sample.judges.held_out(ridge.residuals, ridge.slack)
-
-    def error(self, ridge: Ridge) -> float:
-        return float(self.sample.judges.mean_square(self.held_out(ridge)))
+    def discount(self, mix: Mix, held_out: HeldOut, points: int) -> HeldOut:
+        """Akaike's allowance, 1 + 2k/n on the MSE, for k stretches that saw the held-out rows."""
+        freedom = sum(weight * self.freedom.get(kernel.space, 0) for kernel, weight in mix)
+        factor = np.sqrt(1 + 2 * freedom / points)
+        return HeldOut(factor * held_out.unseen, factor * held_out.recurring)
 
 
 def problem_of(data: Data, task: Task) -> Problem:
     return data.cached(_pose, task.seed, task=task)
 
 
-def tune(data: Data, mix: Mix, fixed: float | None, task: Task) -> tuple[float, float]:
-    """A kernel's penalty, unless it is `fixed`, and its held-out MSE, on the tuning points."""
+def tune(data: Data, mix: Mix, fixed: float | None, task: Task) -> Trial:
+    """A kernel on the tuning points, at its best penalty unless that is `fixed`."""
     return data.cached(_tune, task.seed, mix, fixed, task=task)
 
 
@@ -82,9 +86,15 @@ def refit(data: Data, mix: Mix, penalty: float, task: Task) -> Ridge:
     return data.cached(_refit, task.seed, mix, penalty, task=task)
 
 
-def baseline_errors(data: Data, task: Task) -> tuple[float, float]:
-    """The held-out MSE of linear ridge on the tuning points, and on all."""
-    return data.cached(_baseline_errors, task.seed, task=task)
+def tune_baseline(data: Data, task: Task) -> Trial:
+    """Linear ridge on the tuning points."""
+    linear = stacked_polynomial(problem_of(data, task).tuning.x, 1)
+    return tune(data, alone(linear), None, task)
+
+
+def refit_baseline(data: Data, task: Task) -> Ridge:
+    """Linear ridge on every point."""
+    return data.cached(_refit_baseline, task.seed, task=task)
 
 
 def optimise_jointly(
@@ -109,43 +119,53 @@ def in_turn(items: Sequence[T], task: Task) -> Iterator[tuple[T, Task]]:
 
 
 def _pose(data: Data, seed: int, *, task: Task) -> Problem:
-    prepared = prepare(data, seed, task=task.part(0, 0.5))
-    tuning = prepared.sample.head(TUNING_ROWS)
-    return Problem(prepared, tuning, learn_spaces(tuning, task.part(0.5, 1)))
+    prepared = prepare(data, seed, task=task.part(0, 0.1))
+    x, tuning = prepared.whole.x, prepared.sample(TUNING_POINTS)
+    spaces, freedom = {"plain": Space.plain(x), "bounded": Space.bounded(x)}, {}
+    if x.shape[1] > 1:
+        ranked = Space.ranked(x[:RANKING_POINTS])
+        spaces["ranked"] = scale_by_slopes(tuning, ranked, task.part(0.1, 0.2))
+        spaces["scaled"] = scale_by_slopes(tuning, spaces["plain"], task.part(0.2, 0.3))
+        refining = prepared.sample(REFINING_POINTS)
+        if len(refining) >= POINTS_PER_REFINED_COORDINATE * x.shape[1]:
+            spaces["scaled"] = refine(refining, spaces["scaled"], task.part(0.3, 1))
+            freedom["scaled"] = x.shape[1]
+    exact = len(x) <= EXACT_POINTS
+    sample = prepared.sample(len(x), JUDGED_EXACT_POINTS if exact else JUDGED_LOW_RANK_POINTS)
+    return Problem(prepared, sample, tuning, len(x) if exact else LOW_RANK, spaces, freedom)
 
 
-def _tune(
-    data: Data, seed: int, mix: Mix, fixed: float | None, *, task: Task
-) -> tuple[float, float]:
+def _tune(data: Data, seed: int, mix: Mix, fixed: float | None, *, task: Task) -> Trial:
     problem = problem_of(data, task)
-    return tune_penalty(problem.centres(TUNING_ROWS).gram(mix, task), problem.tuning, fixed)
+    trial = tune_penalty(problem.centres(TUNING_POINTS).gram(mix, task), problem.tuning, fixed)
+    return replace(trial, held_out=problem.discount(mix, trial.held_out, len(problem.tuning)))
 
 
 def _refit(data: Data, seed: int, mix: Mix, penalty: float, *, task: Task) -> Ridge:
     problem = problem_of(data, task)
-    centres = problem.centres(problem.rank)
+    centres, sample = problem.centres(problem.rank), problem.sample
     if problem.low_rank:
-        return fit_low_rank(centres, mix, problem.sample, penalty, task)
-    gram = centres.gram(mix, task.part(0, 0.2))
-    return fit_exact(gram, problem.sample, penalty, task.part(0.2, 1))
+        ridge = fit_low_rank(centres, mix, sample, penalty, task)
+    else:
+        ridge = fit_exact(centres.gram(mix, task.part(0, 0.2)), sample, penalty, task.part(0.2, 1))
+    return replace(ridge, held_out=problem.discount(mix, ridge.held_out, len(sample)))
 
 
-def _baseline_errors(data: Data, seed: int, *, task: Task) -> tuple[float, float]:
-    problem = problem_of(data, task)
-    x, width = problem.tuning.x, problem.tuning.x.shape[1]
-    penalty, error = tune_penalty(x @ x.T / width, problem.tuning)
-    if len(problem.tuning) == len(problem.sample):
-        return error, error
-    norm = width * np.eye(width)
-    ridge = fit_features(lambda x, _: x.copy(), norm, problem.sample, penalty, task)
-    return error, problem.error(ridge)
+def _refit_baseline(data: Data, seed: int, *, task: Task) -> Ridge:
+    """On the columns themselves, where they are far fewer than the centres."""
+    problem, penalty = problem_of(data, task), tune_baseline(data, task).penalty
+    linear, width = stacked_polynomial(problem.tuning.x, 1), problem.sample.x.shape[1]
+    if 2 * width > problem.rank:
+        return refit(data, alone(linear), penalty, task)
+    norm = np.eye(width) / linear.rate
+    return fit_features(lambda x, _: x.copy(), norm, problem.sample, penalty, task)
 
 
 def _optimise(
     data: Data, seed: int, kernels: Sequence[Kernel], penalty: float, solver: Solver, *, task: Task
 ) -> JointSolution:
     problem = problem_of(data, task)
-    grams = StoredGrams.build(problem.centres(TUNING_ROWS), kernels, task.part(0, 0.1))
+    grams = StoredGrams.build(problem.centres(TUNING_POINTS), kernels, task.part(0, 0.1))
     limits = (solver.tolerance, solver.max_iterations, task.part(0.1, 1))
     if solver.name == "lagrangian":
         return solve_lagrangian(grams, problem.tuning, penalty, *limits)
@@ -158,8 +178,8 @@ def _continue(
 ) -> JointSolution:
     problem = problem_of(data, task)
     start = optimise_jointly(data, kernels, penalty, solver, task.part(0, 0)).weights
-    grams = StreamedGrams(problem.centres(EXACT_ROWS), kernels)
-    sample = problem.sample.head(EXACT_ROWS)
+    grams = StreamedGrams(problem.centres(EXACT_POINTS), kernels)
+    sample = problem.prepared.sample(EXACT_POINTS)
     return solve_direct(
         grams, sample, penalty, start, solver.tolerance, solver.max_iterations, task
     )

@@ -12,7 +12,7 @@ from regress_core.plugin.task import Task
 from regress_core.plugin.views import View
 from regress_core.solvers.kernels import views
 from regress_core.solvers.kernels.intervals import HeldOutErrors
-from regress_core.solvers.kernels.kernel import Centres, Kernel, row_slices
+from regress_core.solvers.kernels.kernel import Kernel, Rows, row_slices
 from regress_core.solvers.kernels.records import Member, Run, Screening
 from regress_core.solvers.kernels.spaces import Scaler, Space
 
@@ -50,7 +50,7 @@ class KernelEnsemble(Model):
         for member, share in shares:
             for kernel, weight in member.mix:
                 terms[kernel] = terms.get(kernel, 0) + share * weight * member.coefficients
-        centres = Centres(self.centres, self.spaces)
+        centres = Rows(self.centres, self.spaces)
         total = np.full(len(x), sum(share * member.intercept for member, share in shares))
         for chunk in row_slices(len(x), CHUNK_CELLS // x.shape[1]):
             for rows, block in centres.blocks(self.scaler.apply(x[chunk])):
@@ -98,7 +98,7 @@ class KernelEnsemble(Model):
             warnings.append(f"Dropped {quoted(constant)}: the same in every row.")
         if not self.y_spread:
             warnings.append(f"“{data.target}” is the same in every row, so the fit is that value.")
-        elif self.screening.errors.min() >= self.screening.baseline:
+        elif self.screening.ratios[list(self.screening.contenders)].min() >= 1:
             warnings.append("No kernel predicts better than linear ridge: try a linear method.")
         if self.strategy == "joint" and not (last := self.runs[-1].solution).converged:
             warnings.append(

@@ -1,6 +1,6 @@
 """Which kernels are tried, and which of them are kept."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import Literal
@@ -10,10 +10,11 @@ from scipy.spatial.distance import pdist
 
 from regress_core.base import Array
 from regress_core.formatting import format_number
-from regress_core.solvers.kernels.kernel import FAMILY_TITLES, Centres, Family, Kernel
+from regress_core.solvers.kernels.kernel import FAMILY_TITLES, Family, Kernel, Rows
 
 Selection = Literal["best", "random"]
 
+MEDIAN_ROWS = 200
 POLYNOMIAL_SHAPES = ((1e-3, 1), (1e-2, 1), (0.1, 1), (1, 1), (10, 1), (1, 0))  # a and b
 
 
@@ -26,6 +27,7 @@ class Pool:
     high: float
     count: int
     max_degree: int
+    spaces: tuple[str, ...] = ("plain",)
 
     @property
     def scales(self) -> list[float]:
@@ -44,16 +46,16 @@ class Pool:
 
 @dataclass(frozen=True)
 class Cut:
-    """At most `limit` kernels: the best, or drawn at random. `screen` applies the baseline first."""
+    """At most `limit` kernels, the best or drawn at random. With `screen`, poor ones go first."""
 
     limit: int
     selection: Selection = "best"
     screen: bool = True
 
-    def apply(self, errors: Array, baseline: float, seed: int) -> list[int]:
-        """The positions of the kernels to keep. If none beats the baseline, that of the best."""
+    def apply(self, errors: Array, passes: Array, seed: int) -> list[int]:
+        """The positions of the kernels to keep. If none passes the baseline, that of the best."""
         ranked = np.argsort(errors, kind="stable")
-        passed = ranked[errors[ranked] < baseline] if self.screen else ranked
+        passed = ranked[passes[ranked]] if self.screen else ranked
         if self.selection == "random":
             passed = np.random.default_rng(seed).permutation(np.sort(passed))
         return sorted((passed if len(passed) else ranked[:1])[: self.limit].tolist())
@@ -69,15 +71,19 @@ def paper_kernels(pool: Pool, x: Array) -> Iterator[Kernel]:
         yield _polynomial(name, x, slope, offset, degree)
 
 
-def stacked_kernels(pool: Pool, centres: Centres, spaces: Sequence[str]) -> Iterator[Kernel]:
+def stacked_kernels(pool: Pool, centres: Rows) -> Iterator[Kernel]:
     """The scales are widths, as multiples of the median distance between the centres."""
+    spaces = [space for space in pool.spaces if space in centres.spaces]
     for space, family in product(spaces, pool.radial):
         median = median_distance(centres.placed(space), family)
         for width in pool.scales:
             yield radial_kernel(family, width, median, space)
-    for degree in pool.degrees:
-        slope = 1 / _squared_lengths(centres.x).mean()
-        yield _polynomial(f"Polynomial, degree {degree}", centres.x, slope, 1, degree)
+    yield from (stacked_polynomial(centres.x, degree) for degree in pool.degrees)
+
+
+def stacked_polynomial(x: Array, degree: int) -> Kernel:
+    slope = 1 / _squared_lengths(x).mean()
+    return _polynomial(f"Polynomial, degree {degree}", x, slope, 1, degree)
 
 
 def radial_kernel(family: Family, width: float, median: float, space: str) -> Kernel:
@@ -92,7 +98,7 @@ def radial_kernel(family: Family, width: float, median: float, space: str) -> Ke
 
 
 def median_distance(x: Array, family: Family) -> float:
-    distances = pdist(x, "cityblock" if family == "laplacian" else "euclidean")
+    distances = pdist(x[:MEDIAN_ROWS], "cityblock" if family == "laplacian" else "euclidean")
     apart = distances[distances > 0]
     return float(np.median(apart)) if len(apart) else 1.0
 
@@ -101,7 +107,12 @@ def _polynomial(name: str, x: Array, slope: float, offset: float, degree: int) -
     """(slope·xᵀx′ + offset)^degree, divided by its mean diagonal."""
     root = np.mean((slope * _squared_lengths(x) + offset) ** degree) ** (1 / degree)
     return Kernel(
-        name=name, family="polynomial", rate=slope / root, offset=offset / root, degree=degree
+        name=name,
+        family="polynomial",
+        rate=slope / root,
+        offset=offset / root,
+        degree=degree,
+        space="plain" if degree == 1 else "bounded",
     )
 
 

@@ -18,13 +18,12 @@ class Member(Arrays):
 
 
 class Screening(Arrays):
-    """The leave-one-out MSE of each kernel and of the baseline, on this many `rows`."""
+    """Each kernel's held-out MSE over the baseline's. Those `kept` are among the `contenders`."""
 
     names: tuple[str, ...]
-    errors: Array
-    baseline: float
+    ratios: Array
+    contenders: tuple[int, ...]
     kept: tuple[int, ...]
-    rows: int
 
 
 class Run(Arrays):

@@ -1,38 +1,88 @@
-"""Learning which coordinates matter, from the slopes of a pilot fit."""
+"""Learning how much each coordinate matters."""
 
 import numpy as np
+from scipy import linalg, optimize
 
 from regress_core.base import Array
 from regress_core.plugin.task import Task
-from regress_core.solvers.kernels.kernel import Centres, Pairs, alone
+from regress_core.solvers.kernels.kernel import LOWEST_EXPONENT, Pairs, Rows, alone
 from regress_core.solvers.kernels.pool import median_distance, radial_kernel
 from regress_core.solvers.kernels.ridge import System, tune_penalty
 from regress_core.solvers.kernels.sample import Sample
 from regress_core.solvers.kernels.spaces import Space
 
-FLOOR = 0.01
+RELEVANCE_FLOOR = 0.01
+LOG_STRETCH_DEVIATION = 1.5
+REFINING_STEPS = 15
 
 
-def learn_spaces(sample: Sample, task: Task) -> dict[str, Space]:
-    """The plain space, and one in which coordinate k is multiplied by √gₖ.
+def scale_by_slopes(sample: Sample, space: Space, task: Task) -> Space:
+    """`space` with coordinate k multiplied by √gₖ.
 
-    gₖ = Σ(∂f/∂xₖ)² over the points, for a pilot fit f, brought to a mean of 1 and raised by 0.01.
+    gₖ = Σ(∂f/∂xₖ)² over the points, brought to a mean of 1 and raised by 0.01. The pilot f is a
+    Matérn fit as wide as the median distance.
     """
-    plain = Space(stretch=np.ones(sample.x.shape[1]))
-    relevance = np.average(pilot_slopes(sample, plain, task) ** 2, axis=0, weights=sample.weights)
-    scaled = Space(stretch=np.sqrt(relevance / (relevance.mean() or 1) + FLOOR))
-    return {"plain": plain, "scaled": scaled}
-
-
-def pilot_slopes(sample: Sample, space: Space, task: Task) -> Array:
-    """∂f/∂x at each point, for a Matérn fit f as wide as the median distance in `space`."""
-    centres = Centres(sample.x, {"pilot": space})
+    centres = Rows(sample.x, {"pilot": space})
     x = centres.placed("pilot")
     kernel = radial_kernel("matern", 1.0, median_distance(x, "matern"), "pilot")
     gram = centres.gram(alone(kernel), task)
-    penalty, _ = tune_penalty(gram, sample)
+    penalty = tune_penalty(gram, sample).penalty
     coefficients, _ = System(gram, sample.weights, penalty).solve(sample.y)
-    # The kernel's gradient in x is 3·rate²·exp(−t)·(x′ − x).
+    # The kernel's gradient in x is proportional to exp(−t)·(x′ − x).
     pulls = np.exp(-np.sqrt(3) * kernel.rate * Pairs(x, x).euclidean) * coefficients
-    slopes: Array = 3 * kernel.rate**2 * (pulls @ x - pulls.sum(axis=1)[:, None] * x)
-    return slopes
+    slopes = pulls @ x - pulls.sum(axis=1)[:, None] * x
+    relevance = np.average(slopes**2, axis=0, weights=sample.weights)
+    return space.stretched(np.sqrt(relevance / (relevance.mean() or 1) + RELEVANCE_FLOOR))
+
+
+def refine(sample: Sample, space: Space, task: Task) -> Space:
+    """`space` with its stretches moved to where `surprise` is lower.
+
+    Slopes mistake a steep straight effect for a fine-grained one. This tells them apart.
+    """
+    start = np.log(space.stretch / median_distance(space.place(sample.x), "matern"))
+    evaluations = 0
+
+    def objective(logs: Array) -> tuple[float, Array]:
+        nonlocal evaluations
+        task.progress(min(evaluations / REFINING_STEPS, 1))
+        evaluations += 1
+        return surprise(logs, sample)
+
+    found = optimize.minimize(
+        objective,
+        np.append(start, -2.0),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[*((log - 6, log + 6) for log in start), (-12, 4)],
+        options={"maxiter": REFINING_STEPS, "maxfun": 2 * REFINING_STEPS},
+    )
+    return space.stretched(np.exp(found.x[:-1]))
+
+
+def surprise(logs: Array, sample: Sample) -> tuple[float, Array]:
+    """Minus the log marginal likelihood of a Gaussian process with a Matérn kernel, with gradient.
+
+    `logs` are the logarithms of the stretches and, last, of λ. With A = K + λS⁻¹ and the amplitude
+    at its best, that is (n/2) log yᵀA⁻¹y + ½ log|A|. A normal prior holds the stretches together.
+    """
+    x = sample.x * np.exp(logs[:-1])
+    y = sample.y - np.average(sample.y, weights=sample.weights)
+    steps = np.sqrt(3) * Pairs(x, x).euclidean
+    decay = np.exp(np.maximum(-steps, LOWEST_EXPONENT))
+    system = System((1 + steps) * decay, sample.weights, np.exp(logs[-1]))
+    half_log_determinant = np.log(np.diag(system.factor)).sum()
+    lower, _ = linalg.lapack.dpotri(system.factor, lower=True, overwrite_c=True)
+    inverse = lower + lower.T
+    np.fill_diagonal(inverse, np.diag(lower))
+    coefficients = inverse @ y
+    misfit = max(y @ coefficients, 1e-100)
+    apart = (logs[:-1] - logs[:-1].mean()) / LOG_STRETCH_DEVIATION
+    value = len(y) / 2 * np.log(misfit) + half_log_determinant + apart @ apart / 2
+
+    # Each derivative is ½ Σ W ∘ ∂A, and ∂K/∂(log stretchₖ) = −3 exp(−t)(xₖ − x′ₖ)².
+    sensitivity = inverse - np.outer(len(y) / misfit * coefficients, coefficients)
+    by_penalty = np.diag(sensitivity) @ system.noise / 2
+    sensitivity *= decay
+    by_stretch = 3 * (np.sum(x * (sensitivity @ x), axis=0) - sensitivity.sum(axis=0) @ x**2)
+    return float(value), np.append(by_stretch + apart / LOG_STRETCH_DEVIATION, by_penalty)

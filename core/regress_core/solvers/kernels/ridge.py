@@ -12,7 +12,7 @@ from scipy import linalg
 
 from regress_core.base import Array
 from regress_core.plugin.task import Task
-from regress_core.solvers.kernels.sample import Sample
+from regress_core.solvers.kernels.sample import HeldOut, Sample
 
 PENALTIES = np.logspace(-6, 2, 25)
 EPSILON = float(np.finfo(float).eps)
@@ -20,13 +20,18 @@ EPSILON = float(np.finfo(float).eps)
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """`residuals` and `slack` are those of the first points of the sample, if not of all."""
-
     penalty: float
     coefficients: Array
     intercept: float
-    residuals: Array
-    slack: Array
+    held_out: HeldOut
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """How well a kernel does at its `penalty`."""
+
+    penalty: float
+    held_out: HeldOut
 
 
 class System:
@@ -52,14 +57,22 @@ def fit_exact(gram: Array, sample: Sample, penalty: float, task: Task) -> Ridge:
     system = System(gram, sample.weights, penalty)
     coefficients, intercept = system.solve(sample.y)
     task.progress(0.5)
-    inverse, _ = linalg.lapack.dtrtri(system.factor, lower=True, overwrite_c=True)
-    diagonal = np.einsum("ij,ij->j", inverse, inverse) - system.ones**2 / system.ones.sum()
-    residuals, slack = system.noise * coefficients, system.noise * diagonal
-    return Ridge(penalty, coefficients, float(intercept), residuals, np.maximum(slack, EPSILON))
+    # The judged points come last, so their Cⱼⱼ need only the last corner of the factor.
+    judged = slice(sample.judges.first_point, None)
+    inverse, _ = linalg.lapack.dtrtri(system.factor[judged, judged], lower=True, overwrite_c=True)
+    diagonal = np.einsum("ij,ij->j", inverse, inverse)
+    diagonal -= system.ones[judged] ** 2 / system.ones.sum()
+    noise = system.noise[judged]
+    held_out = sample.judges.hold_out(noise * coefficients[judged], noise * diagonal)
+    return Ridge(penalty, coefficients, float(intercept), held_out)
 
 
-def held_out_errors(gram: Array, sample: Sample, penalties: Array) -> Array:
-    """The leave-one-out MSE at each penalty, from one eigendecomposition."""
+def tune_penalty(gram: Array, sample: Sample, fixed: float | None = None) -> Trial:
+    """The penalty with the least held-out error, unless it is `fixed`.
+
+    One eigendecomposition serves every penalty. All points of `sample` must be judged.
+    """
+    penalties = PENALTIES if fixed is None else np.array([fixed])
     root = np.sqrt(sample.weights)
     values, vectors = spectrum(gram, root)
     kept = penalties[:, None] / (values + penalties[:, None])  # of each direction, in the residual
@@ -68,16 +81,11 @@ def held_out_errors(gram: Array, sample: Sample, penalties: Array) -> Array:
     intercepts = ones @ (root * sample.y) / total
     residuals = kept * ((root * sample.y) @ vectors) @ vectors.T - intercepts[:, None] * ones
     slack = kept @ (vectors**2).T - ones**2 / total[:, None]
-    judges = sample.judges
-    return judges.mean_square(judges.held_out(residuals / root, np.maximum(slack, EPSILON)))
-
-
-def tune_penalty(gram: Array, sample: Sample, fixed: float | None = None) -> tuple[float, float]:
-    """The penalty with the lowest leave-one-out MSE, unless it is `fixed`, and that MSE."""
-    penalties = PENALTIES if fixed is None else np.array([fixed])
-    errors = held_out_errors(gram, sample, penalties)
+    paths = sample.judges.hold_out(residuals / root, slack)
+    errors = np.mean(paths.unseen**2, axis=1)
     best = np.argmax(errors <= errors.min() * (1 + 1e-6))  # rounding must not settle a tie
-    return float(penalties[best]), float(errors[best])
+    held_out = HeldOut(paths.unseen[best].copy(), paths.recurring[best].copy())
+    return Trial(float(penalties[best]), held_out)
 
 
 def spectrum(gram: Array, root: Array) -> tuple[Array, Array]:

@@ -13,40 +13,56 @@ from regress_core.solvers.kernels.spaces import Scaler, centre_and_spread
 
 MAX_ROWS = 1_000_000
 MAX_CELLS = 25_000_000
-MAX_JUDGED_ROWS = 10_000
+MAX_JUDGES = 10_000
+NEGLIGIBLE = 1e-30
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Each judge's residual in a fit without it, times the root of its weight.
+
+    For `unseen` its copies are left out too. For `recurring` they stay in, as in plain
+    leave-one-out. The judges run along the last axis.
+    """
+
+    unseen: Array
+    recurring: Array
+
+    @property
+    def error(self) -> float:
+        return float(np.mean(self.unseen**2))
+
+    def ratio_to(self, other: "HeldOut") -> tuple[float, float]:
+        """The ratios of the unseen and of the recurring MSEs, rounded so that equals tie."""
+
+        def ratio(own: Array, theirs: Array) -> float:
+            return float(f"{(own @ own + NEGLIGIBLE) / (theirs @ theirs + NEGLIGIBLE):.6g}")
+
+        return ratio(self.unseen, other.unseen), ratio(self.recurring, other.recurring)
 
 
 @dataclass(frozen=True, eq=False)
 class Judges:
-    """The table rows on which held-out error is measured, ordered by the `point` they merged into.
+    """The table rows on which held-out error is measured. They belong to the last points.
 
-    A row's `deviation` is its target minus its point's, and `share` is its part of the point's
-    weight. It is `copied` if every row of the point has the same target. Such rows are held out
-    together, since a row that is predicted from its own copy tests nothing.
+    `point` counts from `first_point`. A row's `deviation` is its target minus its point's, and
+    `share` is its part of the point's weight. It is `copied` if every row of the point has the
+    same target: a row that is predicted from its own copy says nothing about new rows.
     """
 
+    first_point: int
     point: Array
     weights: Array
     deviation: Array
     share: Array
     copied: Array
 
-    def take(self, rows: Array | slice) -> "Judges":
-        return Judges(*(column[rows] for column in vars(self).values()))
-
-    def held_out(self, residuals: Array, slack: Array, *, with_copies: bool = True) -> Array:
-        """Each row's residual in a fit without it, from its point's residual and 1 − leverage.
-
-        The points run along the last axis.
-        """
-        removed = np.where(self.copied & with_copies, 1.0, self.share)
-        remaining = 1 - removed + removed * slack[..., self.point]
-        held_out: Array = (self.deviation + residuals[..., self.point]) / remaining
-        return held_out
-
-    def mean_square(self, residuals: Array) -> Array:
-        mean: Array = np.average(residuals**2, axis=-1, weights=self.weights)
-        return mean
+    def hold_out(self, residuals: Array, slack: Array) -> HeldOut:
+        """From the residual and the slack, 1 − leverage, of each point from `first_point` on."""
+        fitted = np.sqrt(self.weights) * (self.deviation + residuals[..., self.point])
+        slack = np.maximum(slack[..., self.point], np.finfo(float).eps)
+        recurring = fitted / (1 - self.share + self.share * slack)
+        return HeldOut(np.where(self.copied, fitted / slack, recurring), recurring)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,20 +81,25 @@ class Sample:
     def __len__(self) -> int:
         return len(self.y)
 
-    def head(self, count: int) -> "Sample":
-        judges = self.judges.take(self.judges.point < count)
-        return Sample(self.x[:count], self.y[:count], self.weights[:count], judges)
-
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """A `sample`, and what leads from the user's units to its own."""
+    """Every point, judged by every table row, and what leads there from the user's units."""
 
-    sample: Sample
+    whole: Sample
     scaler: Scaler
     y_centre: float
     y_spread: float
     mean_weight: float
+
+    def sample(self, count: int, judged: int | None = None) -> Sample:
+        """The first `count` points, judged by the rows of the last `judged` of them, or of all."""
+        whole, rows = self.whole, self.whole.judges
+        first = max(min(count, len(whole)) - (judged or count), 0)
+        chosen = np.flatnonzero((first <= rows.point) & (rows.point < count))[:MAX_JUDGES]
+        columns = (rows.point - first, rows.weights, rows.deviation, rows.share, rows.copied)
+        judges = Judges(first, *(column[chosen] for column in columns))
+        return Sample(whole.x[:count], whole.y[:count], whole.weights[:count], judges)
 
 
 def prepare(data: Data, seed: int, *, task: Task) -> Prepared:
@@ -106,12 +127,9 @@ def prepare(data: Data, seed: int, *, task: Task) -> Prepared:
     excess = y - y[first_row][point]  # exactly zero for copies, as a mean's rounding would not be
     mean_excess = np.bincount(point, share * excess)
     copied = np.bincount(point, excess != 0) == 0
-    judges = Judges(point, weights, excess - mean_excess[point], share, copied[point])
-
-    judged = np.flatnonzero(point < MAX_JUDGED_ROWS)
-    if len(judged) > MAX_JUDGED_ROWS:
-        judged = rng.choice(judged, MAX_JUDGED_ROWS, replace=False)
-    judges = judges.take(judged[np.argsort(point[judged], kind="stable")])
+    columns = (point, weights, excess - mean_excess[point], share, copied[point])
+    shuffled = rng.permutation(n_rows)
+    judges = Judges(0, *(column[shuffled] for column in columns))
     sample = Sample(scaler.apply(data.x[first_row]), y[first_row] + mean_excess, totals, judges)
     return Prepared(sample, scaler, y_centre, y_spread, mean_weight)
 

@@ -5,6 +5,9 @@ import numpy as np
 from regress_core.base import Array, Frozen
 from regress_core.plugin.data import Data
 
+BOUND_MARGIN = 0.25
+RANK_KNOTS = 17
+
 
 class Arrays(Frozen, arbitrary_types_allowed=True):
     """A record that may hold arrays."""
@@ -36,11 +39,6 @@ class Scaler(Arrays):
         categories = tuple(np.array(positions) for positions in levels.values())
         return cls(columns=columns, centre=centre, spread=spread, categories=categories)
 
-    @property
-    def sources(self) -> Array:
-        """For each coordinate, a column of `Data.x` that belongs to the same predictor."""
-        return self.columns[[*range(len(self.columns)), *(own[0] for own in self.categories)]]
-
     def apply(self, x: Array) -> Array:
         width = len(self.columns)
         scaled = np.zeros((len(x), width + len(self.categories)))
@@ -53,11 +51,46 @@ class Scaler(Arrays):
 
 
 class Space(Arrays):
-    """Standardised coordinates, each multiplied by its `stretch`."""
+    """Standardised coordinates, each bent and then multiplied by its `stretch`.
+
+    Coordinate k is bent along the broken line through (`knots[k]`, `levels[k]`), which is flat
+    beyond its ends. With no knots it stays straight.
+    """
 
     stretch: Array
+    knots: Array | None = None
+    levels: Array | None = None
+
+    @classmethod
+    def plain(cls, x: Array) -> "Space":
+        return cls(stretch=np.ones(x.shape[1]))
+
+    @classmethod
+    def bounded(cls, x: Array) -> "Space":
+        """Stops a little beyond the range of `x`, so that an outlier is not raised to a power."""
+        low, high = x.min(axis=0), x.max(axis=0)
+        margin = BOUND_MARGIN * (high - low)
+        ends = np.column_stack([low - margin, high + margin])
+        return cls(stretch=np.ones(x.shape[1]), knots=ends, levels=ends)
+
+    @classmethod
+    def ranked(cls, x: Array) -> "Space":
+        """Each coordinate as its rank in `x`, with the spread that it had. This undoes skew."""
+        places = np.linspace(0, len(x) - 1, RANK_KNOTS).round().astype(int)
+        knots, levels = np.empty((2, x.shape[1], RANK_KNOTS))
+        for index, column in enumerate(np.sort(x.T)):
+            knots[index] = ends = column[places]
+            ranks = np.searchsorted(column, ends) + np.searchsorted(column, ends, "right")
+            spread = np.interp(column, ends, ranks).std()
+            levels[index] = (ranks - len(x)) * column.std() / (spread or 1)
+        return cls(stretch=np.ones(x.shape[1]), knots=knots, levels=levels)
+
+    def stretched(self, stretch: Array) -> "Space":
+        return Space(stretch=stretch, knots=self.knots, levels=self.levels)
 
     def place(self, x: Array) -> Array:
+        if self.knots is not None and self.levels is not None:
+            x = np.column_stack(list(map(np.interp, x.T, self.knots, self.levels)))
         placed: Array = x * self.stretch
         return placed
 

@@ -1,6 +1,6 @@
 """The two ways from a pool of kernels to an ensemble."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,16 +11,18 @@ from regress_core.solvers.kernels import members
 from regress_core.solvers.kernels.intervals import HeldOutErrors
 from regress_core.solvers.kernels.joint import mix_of
 from regress_core.solvers.kernels.kernel import Kernel, Mix, alone
-from regress_core.solvers.kernels.members import TUNING_ROWS, Problem, Solver, in_turn
+from regress_core.solvers.kernels.members import Problem, Solver, in_turn
 from regress_core.solvers.kernels.model import KernelEnsemble
 from regress_core.solvers.kernels.pool import Cut, Pool, paper_kernels, stacked_kernels
 from regress_core.solvers.kernels.records import Member, Run, Screening
-from regress_core.solvers.kernels.ridge import Ridge
-from regress_core.solvers.kernels.simplex import Weighting, weigh
+from regress_core.solvers.kernels.ridge import Ridge, Trial
+from regress_core.solvers.kernels.sample import HeldOut
+from regress_core.solvers.kernels.stacking import Weighting, shortlist, weigh
 
-REFIT_ALL_ROWS = 1_500
+REFIT_ALL_POINTS = 1_000
 SHORTLIST = 8
-JOINT_MEMBER_SOLVER = Solver(tolerance=1e-2, max_iterations=20)
+JOINT_PENALTIES = (1e-4, 1e-2, 0.1, 1.0, 10.0)
+ROUGH_SOLVER = Solver(tolerance=1e-2, max_iterations=20)
 
 
 def fit_stacked(
@@ -33,96 +35,122 @@ def fit_stacked(
     task: Task,
 ) -> KernelEnsemble:
     """Fit each kernel by itself, and weigh the fits by their leave-one-out residuals."""
-    problem = members.problem_of(data, task.part(0, 0.02))
-    tuned = 0.8 if len(problem.sample) <= TUNING_ROWS else 0.05 if problem.low_rank else 0.3
-    kernels = list(stacked_kernels(pool, problem.centres(TUNING_ROWS), list(problem.spaces)))
-    penalties, errors = _tune_each(data, kernels, penalty, task.part(0.02, tuned))
+    tuned = float(np.interp(len(data.y), [400, 2_000, 20_000], [0.7, 0.35, 0.05]))
+    problem = members.problem_of(data, task.part(0, tuned / 4))
+    kernels = list(stacked_kernels(pool, problem.centres(len(problem.tuning))))
+    trials = _try_each(data, kernels, penalty, task.part(tuned / 4, tuned))
     listed = list(range(len(kernels)))
-    if len(problem.sample) > REFIT_ALL_ROWS:
-        listed = sorted(np.argsort(errors)[:SHORTLIST].tolist())
+    if len(problem.sample) > REFIT_ALL_POINTS:
+        residuals = np.array([trial.held_out.unseen for trial in trials])
+        listed = shortlist(residuals, SHORTLIST, _sharpest(kernels, trials))
     fits = {
-        index: members.refit(data, alone(kernels[index]), penalties[index], part)
-        for index, part in in_turn(listed, task.part(tuned, 0.88))
+        index: members.refit(data, alone(kernels[index]), trials[index].penalty, part)
+        for index, part in in_turn(listed, task.part(tuned, 0.85))
     }
-    tuning_baseline, baseline = members.baseline_errors(data, task.part(0.88, 0.89))
-    refitted = np.array([problem.error(ridge) for ridge in fits.values()])
-    kept = [listed[place] for place in cut.apply(refitted, baseline, task.seed)]
-    if len(listed) == len(kernels):
-        screening = _screening(kernels, refitted, baseline, kept, len(problem.sample))
-    else:
-        screening = _screening(kernels, errors, tuning_baseline, kept, len(problem.tuning))
+    baseline = members.refit_baseline(data, task.part(0.85, 0.86)).held_out
+    refitted = {index: ridge.held_out for index, ridge in fits.items()}
+    screening = _screen(data, kernels, trials, refitted, baseline, cut, task.part(0.86, 0.86))
 
-    candidates = [(kernels[index].name, alone(kernels[index]), fits[index]) for index in kept]
+    chosen = [kernels[index] for index in screening.kept]
+    candidates = [(kernels[i].name, alone(kernels[i]), fits[i]) for i in screening.kept]
     runs = []
-    if len(kept) > 1:
-        chosen, part = [kernels[index] for index in kept], task.part(0.89, 0.89)
-        shared = _shared_penalty(data, chosen, penalty, part)
-        solution = members.optimise_jointly(data, chosen, shared, JOINT_MEMBER_SOLVER, part)
+    if len(chosen) > 1:
+        part = task.part(0.86, 0.86)
+        average = mix_of(chosen, np.full(len(chosen), 1 / len(chosen)))
+        shared = members.tune(data, average, penalty, part).penalty
+        solution = members.optimise_jointly(data, chosen, shared, ROUGH_SOLVER, part)
         runs.append(Run(solver="direct", rows=len(problem.tuning), solution=solution))
         if len(mix := mix_of(chosen, solution.weights)) > 1:
-            own, _ = members.tune(data, mix, penalty, part)
-            candidates.append(
-                ("Joint model", mix, members.refit(data, mix, own, task.part(0.89, 1)))
-            )
+            own = members.tune(data, mix, penalty, part).penalty
+            ridge = members.refit(data, mix, own, task.part(0.86, 1))
+            candidates.append(("Joint model", mix, ridge))
 
-    root = np.sqrt(problem.sample.judges.weights)
-    residuals = np.array([root * problem.held_out(ridge) for _, _, ridge in candidates])
-    weights = weigh(residuals, weighting, evenness)
-    team = [
-        _member(*candidate, weight)
-        for candidate, weight in zip(candidates, weights, strict=True)
-        if weight
-    ]
-    return _assemble(problem, "stacked", team, weights @ residuals, screening, runs)
+    unseen = np.array([ridge.held_out.unseen for _, _, ridge in candidates])
+    recurring = np.array([ridge.held_out.recurring for _, _, ridge in candidates])
+    weights = weigh(unseen, recurring, weighting, evenness)
+    team = [_member(*candidates[index], weights[index]) for index in np.flatnonzero(weights)]
+    return _assemble(problem, "stacked", team, weights @ unseen, screening, runs)
 
 
 def fit_joint(
     data: Data, pool: Pool, cut: Cut, penalty: float | None, solver: Solver, task: Task
 ) -> KernelEnsemble:
     """Screen the pool, then optimise the regressors and their weights together."""
-    problem = members.problem_of(data, task.part(0, 0.02))
+    problem = members.problem_of(data, task.part(0, 0.05))
     kernels = list(paper_kernels(pool, problem.tuning.x))
-    _, errors = _tune_each(data, kernels, penalty, task.part(0.02, 0.3))
-    baseline, _ = members.baseline_errors(data, task.part(0.3, 0.31))
-    kept = cut.apply(errors, baseline, task.seed)
-    screening = _screening(kernels, errors, baseline, kept, len(problem.tuning))
+    trials = _try_each(data, kernels, penalty, task.part(0.05, 0.25))
+    baseline = members.tune_baseline(data, task.part(0.25, 0.25)).held_out
+    tried = {index: trial.held_out for index, trial in enumerate(trials)}
+    screening = _screen(data, kernels, trials, tried, baseline, cut, task.part(0.25, 0.25))
+    chosen = [kernels[index] for index in screening.kept]
+    if len(chosen) == 1:
+        penalty = trials[screening.kept[0]].penalty
+    penalty = penalty or _joint_penalty(data, chosen, task.part(0.25, 0.35))
 
-    chosen = [kernels[index] for index in kept]
-    shared = _shared_penalty(data, chosen, penalty, task.part(0.31, 0.32))
-    solution = members.optimise_jointly(data, chosen, shared, solver, task.part(0.32, 0.5))
+    solution = members.optimise_jointly(data, chosen, penalty, solver, task.part(0.35, 0.5))
     runs = [Run(solver=solver.name, rows=len(problem.tuning), solution=solution)]
     if len(problem.sample) > len(problem.tuning) and len(chosen) > 1:
-        solution = members.continue_jointly(data, chosen, shared, solver, task.part(0.5, 0.9))
-        rows = min(len(problem.sample), members.EXACT_ROWS)
+        solution = members.continue_jointly(data, chosen, penalty, solver, task.part(0.5, 0.9))
+        rows = min(len(problem.sample), members.EXACT_POINTS)
         runs.append(Run(solver="direct", rows=rows, solution=solution))
 
     # At the optimum every base regressor has the same α: that of the combined kernel.
     mix = mix_of(chosen, solution.weights)
-    ridge = members.refit(data, mix, shared, task.part(0.9, 1))
+    ridge = members.refit(data, mix, penalty, task.part(0.9, 1))
     team = [_member(kernel.name, alone(kernel), ridge, weight) for kernel, weight in mix]
-    residuals = np.sqrt(problem.sample.judges.weights) * problem.held_out(ridge)
-    return _assemble(problem, "joint", team, residuals, screening, runs)
+    return _assemble(problem, "joint", team, ridge.held_out.unseen, screening, runs)
 
 
-def _tune_each(
+def _try_each(
     data: Data, kernels: Sequence[Kernel], penalty: float | None, task: Task
-) -> tuple[Array, Array]:
-    tuned = [members.tune(data, alone(k), penalty, part) for k, part in in_turn(kernels, task)]
-    penalties, errors = np.transpose(tuned)
-    return penalties, errors
+) -> list[Trial]:
+    return [members.tune(data, alone(k), penalty, part) for k, part in in_turn(kernels, task)]
 
 
-def _shared_penalty(data: Data, kernels: list[Kernel], fixed: float | None, task: Task) -> float:
-    """One λ for a joint model: the best for the plain average of its kernels."""
-    average = mix_of(kernels, np.full(len(kernels), 1 / len(kernels)))
-    return fixed or members.tune(data, average, None, task)[0]
-
-
-def _screening(
-    kernels: Sequence[Kernel], errors: Array, baseline: float, kept: Sequence[int], rows: int
+def _screen(
+    data: Data,
+    kernels: Sequence[Kernel],
+    trials: Sequence[Trial],
+    contenders: Mapping[int, HeldOut],
+    baseline: HeldOut,
+    cut: Cut,
+    task: Task,
 ) -> Screening:
-    names = tuple(kernel.name for kernel in kernels)
-    return Screening(names=names, errors=errors, baseline=baseline, kept=tuple(kept), rows=rows)
+    """Keep some of the `contenders`, which were judged on the same rows as `baseline`."""
+    tuned_baseline = members.tune_baseline(data, task).held_out
+    ratios = np.array([trial.held_out.ratio_to(tuned_baseline)[0] for trial in trials])
+    listed = list(contenders)
+    unseen, recurring = np.transpose([found.ratio_to(baseline) for found in contenders.values()])
+    ratios[listed] = unseen
+    kept = cut.apply(unseen, np.minimum(unseen, recurring) <= 1, task.seed)
+    return Screening(
+        names=tuple(kernel.name for kernel in kernels),
+        ratios=ratios,
+        contenders=tuple(listed),
+        kept=tuple(listed[place] for place in kept),
+    )
+
+
+def _sharpest(kernels: Sequence[Kernel], trials: Sequence[Trial]) -> list[int]:
+    """The narrowest Laplacian in that family's best space, if the pool has one.
+
+    The tuning points are too sparse to show the fine detail that it may find among all of them.
+    """
+    family = [index for index, kernel in enumerate(kernels) if kernel.family == "laplacian"]
+    if not family:
+        return []
+    space = kernels[min(family, key=lambda index: trials[index].held_out.error)].space
+    return [max((i for i in family if kernels[i].space == space), key=lambda i: kernels[i].rate)]
+
+
+def _joint_penalty(data: Data, kernels: Sequence[Kernel], task: Task) -> float:
+    """The λ whose joint model has the least held-out error on the tuning points."""
+    errors = {}
+    for penalty, part in in_turn(JOINT_PENALTIES, task):
+        weights = members.optimise_jointly(data, kernels, penalty, ROUGH_SOLVER, part).weights
+        trial = members.tune(data, mix_of(kernels, weights), penalty, part.part(1, 1))
+        errors[penalty] = trial.held_out.error
+    return min(errors, key=errors.__getitem__)
 
 
 def _member(name: str, mix: Mix, ridge: Ridge, weight: float) -> Member:

@@ -1,6 +1,7 @@
 """The ensemble's own plots."""
 
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -20,21 +21,25 @@ SMALLEST = 1e-16  # what stands for zero on a logarithmic axis
 
 
 def screening_view(screening: Screening) -> View:
-    order = np.argsort(-screening.errors, kind="stable")
-    ratios = np.maximum(screening.errors[order], SMALLEST) / max(screening.baseline, SMALLEST)
-    kept, at = np.isin(order, screening.kept), np.arange(len(order), dtype=float)
-    layers: list[Layer] = [
-        Rule("x", 1.0, "Linear ridge"),
-        Points(ratios[kept], at[kept], "Kept", 1),
+    order = np.argsort(-screening.ratios, kind="stable")
+    kept, contended = np.isin(order, screening.kept), np.isin(order, screening.contenders)
+
+    def points(shown: Array, label: str, color: int, marker: Literal["dot", "ring"]) -> Points:
+        at = np.flatnonzero(shown).astype(float)
+        return Points(screening.ratios[order][shown], at, label, color, marker)
+
+    groups = [
+        points(~contended, "Not shortlisted (tried on a sample)", NEUTRAL, "ring"),
+        points(contended & ~kept, "Left out", NEUTRAL, "dot"),
+        points(kept, "Kept", 1, "dot"),
     ]
-    if not kept.all():
-        layers.append(Points(ratios[~kept], at[~kept], "Left out", NEUTRAL, "ring"))
+    layers: list[Layer] = [Rule("x", 1.0, "Linear ridge"), *(g for g in groups if len(g.x))]
     names = Axis(ticks=[screening.names[index] for index in order])
     return View(
         "Kernels",
         [Plot(Axis("Leave-one-out MSE ÷ linear ridge's", "log"), names, layers)],
-        f"Each kernel by itself, on {screening.rows:,} distinct rows. These errors chose the "
-        "kernels, so they flatter them: judge the ensemble by cross-validation.",
+        "Each kernel by itself. These errors chose the kernels, so they flatter them: "
+        "judge the ensemble by cross-validation.",
     )
 
 
