@@ -26,13 +26,17 @@ def run(
     Columns are matched by name. “lower” and “upper” bound a new observation. A row that cannot be
     predicted is left blank, with the reason.
     """
-    from regress_core.export.sheets import csv_chunks, prediction_sheet, write_csv
+    from regress_core.export.sheets import as_written, csv_chunks, prediction_sheet, write_csv
+    from regress_core.inputs import open_table
 
     check_outputs([output], [project, file])
     with working() as task:
         result = rg.load(project, task=task.part(0, 0.2))
-        table = rg.read(file, task=task.part(0.2, 0.4), **reading.arguments())
-        predictions = result.predict_intervals(table, level, task.part(0.4, 0.6))
+        opened = open_table(file, reading.arguments(), task.part(0.2, 0.4))
+        table, coding = opened.table, result.fit.dataset.coding
+        predictions = result.predict_intervals(table, level, task.part(0.4, 0.5))
+        if output or not as_json:
+            table = as_written(table, file, opened.options, coding, task.part(0.5, 0.6))
         sheet = prediction_sheet(predictions, table)
         if output:
             write_csv(sheet, output, task.part(0.6, 1))

@@ -6,10 +6,12 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from regress_core.analysis.coding import Coding
 from regress_core.analysis.dataset import Dataset
 from regress_core.analysis.fit import Fit
 from regress_core.analysis.report import Report
@@ -19,6 +21,7 @@ from regress_core.export.atomic import atomic_write
 from regress_core.plugin.model import Coefficient
 from regress_core.plugin.task import Task
 from regress_core.prediction.predict import Predictions, predict_table
+from regress_core.tables.options import ReadOptions
 from regress_core.tables.table import Column, Table
 
 CHUNK_CELLS = 20_000
@@ -49,6 +52,35 @@ def prediction_sheet(predictions: Predictions, given: Table | None = None) -> Ta
     # Numbers or dates that could be read in two ways must not be passed on in one of them.
     inputs = [c for c in given.columns if c.kind == "category" or not c.refusal] if given else []
     return _join("predictions", inputs, [*figures, warning])
+
+
+def as_written(
+    table: Table, path: Path, options: ReadOptions, coding: Coding, task: Task | None = None
+) -> Table:
+    """`table`, which was read from `path`, for `prediction_sheet` to pass on.
+
+    Where reading may have changed a column that the model does not use, it is read again as
+    text. Otherwise the identifier 007 would come out as 7, and a long one would lose its end.
+    """
+    from regress_core.tables.reader import read_table
+
+    used = [table.column(coder.name) for coder in coding.features]
+    doubtful = [c.name for c in table.columns if c not in used and _may_have_changed(c)]
+    if not doubtful:
+        return table
+    types = options.types | dict.fromkeys(doubtful, "category")
+    again = read_table(path, options.model_copy(update={"types": types}), task)
+    if (again.names, again.n_rows) != (table.names, table.n_rows):
+        return table
+    pairs = zip(table.columns, again.columns, strict=True)
+    return replace(table, columns=tuple(new if old.name in doubtful else old for old, new in pairs))
+
+
+def _may_have_changed(column: Column) -> bool:
+    if column.kind == "category":
+        return False
+    whole = column.kind == "number" and not (column.values[column.present()] % 1).any()
+    return bool(whole or column.unit or column.warnings or column.refusal)
 
 
 def residual_sheet(fit: Fit, task: Task | None = None) -> Table:

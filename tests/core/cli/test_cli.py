@@ -85,6 +85,18 @@ def test_predict_blanks_only_the_row_with_an_unseen_category(regress):
     ]
 
 
+def test_predict_passes_on_other_columns_as_they_were_written(regress, tmp_path):
+    lines = [
+        "id,serial,share,when,wavelength",
+        "007,12345678901234567890,5.5%,03/04/2025,450",
+        "008,12345678901234567891,6%,04/05/2025,500",
+    ]
+    (tmp_path / "new.csv").write_text("\n".join(lines))
+    regress("fit calibration.csv --save m.regress")
+    printed = regress("predict m.regress ../new.csv").splitlines()
+    assert [",".join(line.split(",")[:5]) for line in printed] == lines
+
+
 def test_compare_takes_methods_with_their_own_and_shared_parameters(regress):
     line = "compare calibration.csv --method linear basis:degree=3 --method basis --set degree=2"
     models = json.loads(regress(line, "--json"))["models"]
