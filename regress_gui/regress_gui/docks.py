@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 Area, Corner = Qt.DockWidgetArea, Qt.Corner
 
-LEFT_CHARACTERS, RIGHT_CHARACTERS, BOTTOM_LINES = 37, 46, 11
+LEFT_CHARACTERS, RIGHT_CHARACTERS, BOTTOM_LINES = 39, 52, 11
 
 
 class Docks:

@@ -117,6 +117,7 @@ class Window(QMainWindow):
             self._pages.addWidget(workspace.plots)
             self._pages.setCurrentWidget(workspace.plots)
             self._pages.removeWidget(self.welcome)
+            workspace.plots.tabs.fit.canvas.setFocus()
             workspace.docks.restore(self.session.settings.stored("docks"))
             for title, dock in workspace.docks.by_title.items():
                 if title != "Lesson":

@@ -47,6 +47,7 @@ class ComparePanel(AskingPanel):
         self.grid.setSelectionMode(Grid.SelectionMode.SingleSelection)
         header = self.grid.horizontalHeader()
         header.setSortIndicatorShown(True)
+        self.grid.fill(HEADINGS, [])
         header.setSortIndicator(1, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(self._show)
         self.grid.itemSelectionChanged.connect(self._show_choice)

@@ -1,5 +1,6 @@
 """The answer: equation, errors, coefficients and warnings."""
 
+import re
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -91,7 +92,8 @@ class ResultPanel(Scrolling):
         self.name.setText(report.name + sample)
         self.name.setToolTip(tooltip(self.name.text()))
         has_equation = report.summary.equation is not None
-        self.equation.say(write_equation(report).text if has_equation else "")
+        equation = write_equation(report).text if has_equation else ""
+        self.equation.say(re.sub(r"(?<= [+−]) ", "\N{NO-BREAK SPACE}", equation))  # signs lead lines
         self.copy.setVisible(has_equation)
         self.coefficients.show_coefficients(report.summary.coefficients)
         self.statistics.show_statistics(report.summary.statistics)

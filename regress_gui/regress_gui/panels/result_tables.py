@@ -49,7 +49,7 @@ class MetricTable(Grid):
     ) -> None:
         headings = [Cell(), Cell("Training", "The error on the rows that the model was fitted to.")]
         if scheme != "none":
-            title = f"Validation, {validated.label}" if validated else "Validation"
+            title = f"Validation ({validated.label.lower()})" if validated else "Validation"
             headings.append(Cell(title, "The error on rows that the model had not seen."))
         rows = []
         for key, title in METRIC_TITLES.items():

@@ -17,6 +17,7 @@ from regress_gui.widgets.labels import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+SAMPLED_ROWS = 30
 ROOT = QModelIndex()
 # Looking up one of Qt's enums is slow, and `data` is called thousands of times a frame.
 DISPLAY, ALIGNMENT, FONT = int(Role.DisplayRole), int(Role.TextAlignmentRole), int(Role.FontRole)
@@ -33,6 +34,7 @@ class TableModel(QAbstractTableModel):
         self.order: Array | None = None
         self._digits = digits
         self._shape = (0, 0)
+        self._decimals: dict[int, int] = {}
         self._selected = self._excluded = NO_ROWS
         self._struck = QFont()
         self._struck.setStrikeOut(True)
@@ -41,6 +43,7 @@ class TableModel(QAbstractTableModel):
         self.beginResetModel()
         self.table, self.order = table, None
         self._shape = (table.n_rows, len(table.columns)) if table else (0, 0)
+        self._decimals = {}
         self.endResetModel()
 
     def mark(self, selected: Array, excluded: Array) -> None:
@@ -64,7 +67,7 @@ class TableModel(QAbstractTableModel):
             value = cell_value(column, row)
             if role == TOOLTIP:
                 return tooltip(str(value))
-            return value if isinstance(value, str) else format_number(value, self._digits)
+            return value if isinstance(value, str) else self._write(value, index.column())
         if role == ALIGNMENT:
             return RIGHT if column.kind == "number" else LEFT
         if not _holds(self._selected if role == PAPER else self._excluded, row):
@@ -89,6 +92,22 @@ class TableModel(QAbstractTableModel):
             return RIGHT if column.kind == "number" else LEFT
         title = f"{column.name} ({column.unit})" if column.unit else column.name
         return title if role == DISPLAY else tooltip(title)
+
+    def _write(self, value: float, place: int) -> str:
+        """With zeros added, so that the decimal points of a column line up."""
+        if place not in self._decimals and self.table:
+            top = self.table.columns[place].values[:SAMPLED_ROWS].tolist()
+            texts = (format_number(each, self._digits) for each in top)
+            self._decimals[place] = max(map(_decimals_in, texts))
+        text = format_number(value, self._digits)
+        lacking = self._decimals[place] - _decimals_in(text)
+        if "e" in text or lacking <= 0:
+            return text
+        return text + "." * ("." not in text) + "0" * lacking
+
+
+def _decimals_in(text: str) -> int:
+    return 0 if "e" in text else len(text.partition(".")[2])
 
 
 def cell_value(column: Column, row: int) -> str | float:

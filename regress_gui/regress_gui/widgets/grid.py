@@ -62,6 +62,7 @@ class Grid(QTableWidget):
         self._max_rows = max_rows
         explain(self, name)
         style_table(self)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # terms often differ only at the end
         self.verticalHeader().hide()
         self.horizontalHeader().setMinimumSectionSize(30)
         if max_rows:

@@ -73,7 +73,10 @@ class Scrolling(QScrollArea):
     def fill(self, *parts: QWidget | QLayout | None) -> None:
         layout = column(*parts, STRETCH)
         layout.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
-        self.setWidget(boxed(layout))
+        content = boxed(layout)
+        self.setWidget(content)
+        for each in (content, self.viewport()):  # take the colour of whatever holds the panel
+            each.setAutoFillBackground(False)
 
     def hug_contents(self) -> None:
         """Be as tall as the contents, within reason, and leave the rest to a neighbour."""

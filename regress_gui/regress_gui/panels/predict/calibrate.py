@@ -26,8 +26,8 @@ class CalibratePage(AskingPanel):
         form, self.readout = Scrolling(), Readout(self.banner)
         form.fill(labelled(self.measured, self.readings))
         layout = row(form, self.readout)
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 3)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 2)
         self.setLayout(layout)
 
         self.answer: Answer[Calibration] = Answer(live, "Calibrating", calibration_at, self._pose)
@@ -80,4 +80,4 @@ def _describe(found: Calibration, root: Root) -> str:
     if root.lower is None or root.upper is None:
         return root.note
     low, high, x = (_write(found.predictor, value) for value in (root.lower, root.upper, root.x))
-    return f"{low} to {high}: the {found.level:.0%} interval about {x}. {root.note}".strip()
+    return f"{found.level:.0%} interval about {x}: {low} to {high}. {root.note}".strip()

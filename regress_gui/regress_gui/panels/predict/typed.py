@@ -28,8 +28,8 @@ class TypedPage(AskingPanel):
         self.inputs: dict[str, QLineEdit | Choice] = {}
         self._form, self.readout = Scrolling(), Readout(self.banner)
         layout = row(self._form, self.readout)
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 3)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 2)
         self.setLayout(layout)
 
         self.answer: Answer[Predictions] = Answer(live, "Predicting", prediction_at, self._pose)
@@ -93,13 +93,13 @@ class TypedPage(AskingPanel):
             )
             return
         value, lines = float(found.predicted[0]), []
-        for meaning, bounds in (
-            ("prediction interval, for one new observation", found.intervals.prediction),
-            ("confidence interval, for the mean", found.intervals.confidence),
+        for kind, meaning, bounds in (
+            ("prediction", "for one new value", found.intervals.prediction),
+            ("confidence", "for the mean", found.intervals.confidence),
         ):
             if bounds and not math.isnan(bounds[0][0]):
                 low, high = (format_number(float(bound[0]), DIGITS) for bound in bounds)
-                lines.append(f"{low} to {high}: the {found.level:.0%} {meaning}")
+                lines.append(f"{found.level:.0%} {kind} interval, {meaning}: {low} to {high}")
         headline = "" if math.isnan(value) else f"{found.target} = {format_number(value, DIGITS)}"
         details = "\n".join([*lines, *found.notes])
         self.readout.show_lines(found, self.answer.is_current, headline, details, found.warning(0))
