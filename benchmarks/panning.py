@@ -114,7 +114,7 @@ def measure(n_rows: int, folder: Path) -> Iterator[Sequence[str]]:
     steps = [watch.time(canvas.show_plot, with_curve(plot, s)) for s in np.linspace(0, 2, 30)]
     yield row("Redraw the curve and bands", statistics.median(steps), CURVE_TARGET)
     for across in range(100, SIZE[0], 50):
-        watch.time(QTest.mouseMove, canvas.viewport(), QPoint(across, SIZE[1] // 2))
+        watch.time(QTest.mouseMove, canvas.windowHandle(), QPoint(across, SIZE[1] // 2))
     lasso_nearly_everything(canvas, watch)
     watch.time(QTest.keyClick, canvas, Qt.Key.Key_Left)
     yield row(

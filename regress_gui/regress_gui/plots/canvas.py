@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -46,6 +46,9 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         self._selecting, self._enclosing = SlicedJob(self), SlicedJob(self)
         self._lasso_by_default = self._scrolling = False
         self._pressed_at: QPointF | None = None
+        self._last_click: tuple[list[int], bool, float] = ([], False, 0.0)
+        self._click_timer = QTimer(self)
+        self._click_timer.timeout.connect(self._announce_click)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.scene().setItemIndexMethod(self.scene().ItemIndexMethod.NoIndex)
@@ -75,6 +78,9 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
 
     def show_plot(self, plot: Plot | None) -> None:
         """Layers that the last plot had are not drawn again. The same axes keep their zoom."""
+        if not (plot and self.plot and plot.x == self.plot.x):
+            self._click_timer.stop()
+            self._enclosing.cancel()  # its rows may be another table's
         self.chart.show_plot(plot)
         self._show_reading(None)
         name = plot and (plot.title or f"{plot.y.label} against {plot.x.label}")
@@ -82,7 +88,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
 
     def set_selection(self, rows: Array) -> None:
         if len(rows):
-            self._selecting.start(clouds.mask_rows([np.asarray(rows)]), self.chart.select)
+            self._selecting.start(clouds.mask_rows(np.asarray(rows)), self.chart.select)
         else:
             self._selecting.cancel()
             self.chart.select(None)
@@ -159,6 +165,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
             self._enclose(lasso, extend=bool(event.modifiers() & Modifier.ControlModifier))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._click_timer.stop()
         self.reset_zoom()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -217,12 +224,21 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         viewport, place = self.chart.viewport, event.position()
         if viewport is None or not viewport.area.contains(place):
             return
+        reading = self.chart.read(place)
+        rows = [] if reading is None or reading.row is None else [reading.row]
+        extend = event.modifiers() & (Modifier.ControlModifier | Modifier.ShiftModifier)
+        self._last_click = (rows, bool(extend), viewport.x.to_value(place.x()))
+        if any(self.zoom) and not rows:  # it may be the first half of a reset of the zoom
+            self._click_timer.start(QApplication.doubleClickInterval())
+        else:
+            self._announce_click()
+
+    def _announce_click(self) -> None:
+        self._click_timer.stop()
+        rows, extend, x = self._last_click
         if self._has_rows():
-            reading = self.chart.read(place)
-            rows = [] if reading is None or reading.row is None else [reading.row]
-            extend = event.modifiers() & (Modifier.ControlModifier | Modifier.ShiftModifier)
-            self.rows_picked.emit(np.array(rows, dtype=np.intp), bool(extend))
-        self.x_clicked.emit(viewport.x.to_value(place.x()))
+            self.rows_picked.emit(np.array(rows, dtype=np.intp), extend)
+        self.x_clicked.emit(x)
 
     def _enclose(self, lasso: QPolygonF, *, extend: bool) -> None:
         if self.chart.viewport and self._has_rows():

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 import shiboken6
 from PySide6.QtCore import QPointF, QRectF
@@ -36,6 +37,9 @@ ITEM_TYPES: dict[type, type[LayerItem[Any]]] = {
     views.Trail: shapes.TrailItem,
     views.MovingLine: shapes.MovingLineItem,
 }
+
+X_PADDING, Y_PADDING = 0.04, 0.07  # shares of the span
+Y_PADDING_PIXELS = 9
 
 Zoom = tuple[Span | None, Span | None]
 """The spans of x and y that the user chose; None is automatic."""
@@ -80,11 +84,11 @@ class Chart(QGraphicsWidget):
                 job.cancel()
             shiboken6.delete(item)  # now, on this thread, rather than whenever it is collected
         self.plot, self.items = plot, items
-        if not same_axes:
-            self.zoom, self.viewport = (None, None), None
-            if len(linked := self._linked()) > 1 and self is not linked[0]:
-                self.zoom = (linked[0].zoom[0], None)
-        self.arrange()
+        if same_axes:
+            self.arrange()
+        else:
+            leader = self._linked()[0]
+            self.set_zoom((None if leader is self else leader.zoom[0], None))
 
     def stack_under(self, other: "Chart") -> None:
         """While the two have the same x axis, they share its range and their side margins."""
@@ -139,7 +143,8 @@ class Chart(QGraphicsWidget):
         if self.viewport is None or not self.viewport.area.contains(place):
             return None
         readings = (item.read(place, self.viewport) for item in reversed(self.items))
-        return min(filter(None, readings), key=lambda reading: reading.distance, default=None)
+        with np.errstate(all="ignore"):
+            return min(filter(None, readings), key=lambda reading: reading.distance, default=None)
 
     def arrange(self) -> None:
         """Lay out this chart and those stacked with it. A layer is redrawn only if it moved."""
@@ -156,6 +161,7 @@ class Chart(QGraphicsWidget):
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         if self._frame and self.viewport:
+            painter.setClipRect(self.rect())  # Qt's SVG writer would keep the last layer's clip
             self._frame.draw(painter, self.viewport, self._step)
 
     def _add_item(self, layer: views.Layer, plot: Plot) -> LayerItem[Any]:
@@ -185,7 +191,9 @@ class Chart(QGraphicsWidget):
         return widen(observed or span_of(Axis(), surfaces[0].z))
 
     def _y_span(self, axis: Axis, frame: Frame) -> Span:
-        low, high = automatic_span(axis, [(item.layer, item.spans[1]) for item in self.items])
+        padding = max(Y_PADDING, Y_PADDING_PIXELS / (frame.bottom - frame.top))
+        spans = [(item.layer, item.spans[1]) for item in self.items]
+        low, high = automatic_span(axis, spans, padding)
         if len(axis.ticks) > frame.names_that_fit and not self.theme.paper:
             top = self.zoom[1][1] if self.zoom[1] else high
             top = min(max(top, low + frame.names_that_fit), high)
@@ -197,6 +205,7 @@ class Chart(QGraphicsWidget):
         self.view_box.setGeometry(viewport.area if viewport else QRectF())
         if viewport:
             self.view_box.setRange(xRange=viewport.x.span, yRange=viewport.y.span, padding=0)
+            self.view_box.updateMatrix()  # or the wheel, before the next paint, aims by the old one
             for item in self.items:
                 if item.viewport != viewport:
                     item.place(viewport)
@@ -210,7 +219,7 @@ def _arrange_together(charts: list[Chart]) -> None:
             chart._settle(None, None)
         return
     across = [(item.layer, item.spans[0]) for chart in charts for item in chart.items]
-    x_span = charts[0].zoom[0] or automatic_span(shown[0][1].x, across)
+    x_span = charts[0].zoom[0] or automatic_span(shown[0][1].x, across, X_PADDING)
     layouts = []
     for chart, plot in shown:
         lowest = chart is shown[-1][0]

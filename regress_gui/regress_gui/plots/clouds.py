@@ -1,6 +1,7 @@
 """Passes over a layer of points: where they fall, which stand alone, which a lasso holds."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,7 +12,7 @@ from regress_core.base import Array
 from regress_core.plugin.views import Axis, Points
 from regress_gui.plots.extents import span_of, union
 from regress_gui.plots.scales import Span, Viewport
-from regress_gui.plots.slices import Steps, chunks
+from regress_gui.plots.slices import Steps, in_chunks
 
 MOST_MARKS = 20_000
 CELL_PIXELS = 2
@@ -58,12 +59,13 @@ def pixels_of(points: Points, viewport: Viewport, which: Array | slice) -> tuple
 def measure(points: Points, x: Axis, y: Axis) -> Steps[list[Span | None]]:
     """The spans of x, y and z."""
     spans: list[Span | None] = [None, None, None]
-    for chunk in chunks(len(points.x)):
+
+    def extend(chunk: slice) -> None:
         for i, (axis, values) in enumerate([(x, points.x), (y, points.y), (Axis(), points.z)]):
             if values is not None:
                 spans[i] = union([spans[i], span_of(axis, values[chunk])])
-        if chunk.start:
-            yield
+
+    yield from in_chunks(len(points.x), extend)
     return spans
 
 
@@ -80,13 +82,15 @@ def survey(points: Points, viewport: Viewport, selected: Array | None = None) ->
     bordered = (shape[0] + 2, shape[1] + 2)
     counts = np.zeros(bordered, dtype=np.int32)
     owners = np.full(bordered, -1, dtype=np.int32)
-    for chunk in chunks(size):
+
+    def count(chunk: slice) -> None:
         members = _members(points, chunk, selected)
         x, y = pixels_of(points, viewport, chunk if selected is None else members)
         cells = _cells(x, y, area.topLeft(), shape, CELL_PIXELS)
         np.add.at(counts.reshape(-1), cells, np.int32(1))
         owners.reshape(-1)[cells] = members
-        yield
+
+    yield from in_chunks(size, count)
     counts, owners = counts[1:-1, 1:-1], owners[1:-1, 1:-1]
     if counts.sum() <= MOST_MARKS:
         return Cloud(viewport, owners[counts > 0], owners)
@@ -105,31 +109,50 @@ def enclose(layers: list[Points], viewport: Viewport, lasso: QPolygonF) -> Steps
         painter.drawPolygon(lasso.translated(-area.topLeft()), Qt.FillRule.WindingFill)
     inside = pg.functions.ndarray_from_qimage(stencil) > 0
     lookup = np.pad(inside, 1).reshape(-1)
-    caught = []
-    for points in layers:
-        if points.rows is None:
-            continue
-        for chunk in chunks(len(points.x)):
-            x, y = pixels_of(points, viewport, chunk)
-            cells = _cells(x, y, QPointF(area.topLeft()), inside.shape, 1)
-            caught.append(points.rows[chunk][lookup[cells]])
-            yield
-    mask = yield from mask_rows(caught)
-    return np.flatnonzero(mask)
+    corner = QPointF(area.topLeft())
+
+    def catch(points: Points, rows: Array, chunk: slice) -> None:
+        cells = _cells(*pixels_of(points, viewport, chunk), corner, inside.shape, 1)
+        mask[rows[chunk][lookup[cells]]] = True
+
+    linked = [(points, points.rows) for points in layers if points.rows is not None]
+    mask = yield from _blank_mask([rows for _, rows in linked])
+    for points, rows in linked:
+        yield from in_chunks(len(rows), partial(catch, points, rows))
+    return (yield from _list_rows(mask))
 
 
-def mask_rows(parts: list[Array]) -> Steps[Array]:
+def mask_rows(rows: Array) -> Steps[Array]:
     """A mask that is true at these rows, and ends in a false that stands for all later ones."""
-    pieces = [part[chunk] for part in parts for chunk in chunks(len(part))]
-    last = -1
-    for piece in pieces:
-        last = max(last, int(piece.max()))
-        yield
-    mask = np.zeros(last + 2, dtype=bool)
-    for piece in pieces:
-        mask[piece] = True
-        yield
+    mask = yield from _blank_mask([rows])
+    yield from in_chunks(len(rows), lambda chunk: mask.put(rows[chunk], True))
     return mask
+
+
+def _blank_mask(parts: list[Array]) -> Steps[Array]:
+    last = -1
+
+    def extend(rows: Array, chunk: slice) -> None:
+        nonlocal last
+        last = max(last, int(rows[chunk].max()))
+
+    for rows in parts:
+        yield from in_chunks(len(rows), partial(extend, rows))
+    return np.zeros(last + 2, dtype=bool)
+
+
+def _list_rows(mask: Array) -> Steps[Array]:
+    """`np.flatnonzero`, which at once would stall the window on millions of rows."""
+    rows, filled = np.empty(np.count_nonzero(mask), dtype=np.intp), 0
+
+    def append(chunk: slice) -> None:
+        nonlocal filled
+        found = np.flatnonzero(mask[chunk]) + chunk.start
+        rows[filled : filled + len(found)] = found
+        filled += len(found)
+
+    yield from in_chunks(len(mask), append)
+    return rows
 
 
 def _members(points: Points, chunk: slice, selected: Array | None) -> Array:

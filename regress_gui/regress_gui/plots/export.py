@@ -1,6 +1,7 @@
 """Figures for a paper: on white and at a printed size, whatever the window looks like."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from regress_gui.plots.view_widget import grid_cells
 Format: TypeAlias = Literal["png", "svg", "pdf"]
 FORMATS: tuple[Format, ...] = ("png", "svg", "pdf")
 
+FALLBACK_FONTS = rb"\1, Helvetica, Arial, sans-serif"
 UNITS_PER_INCH = 96
 PNG_DPI = 300
 METRES_PER_INCH = 0.0254
@@ -61,6 +63,8 @@ def render_figure(figure: Figure | Sequence[Plot], format: Format) -> bytes:
         svg.setTitle(figure.plots[0].title or figure.plots[0].y.label)
         svg.setDescription("Drawn by Regress")
         _paint(figure, svg)
+        # Qt names one font, which a reader who lacks it would see as Times.
+        return re.sub(rb'(font-family="[^"]*)', FALLBACK_FONTS, bytes(buffer.data().data()))
     else:
         pdf = QPdfWriter(buffer)
         pdf.setCreator("Regress")

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from regress_core.plugin.views import Axis, Bars, Layer, Points, Surface
 from regress_gui.plots.scales import Span, straighten
 
-PADDING = 0.05
 FEWEST_DATA_POINTS = 8  # fewer, with no rows, mark places on a curve
 REACH = 0.5  # how far past the data, as a share of their span, other layers may stretch the view
 LARGEST = 1e300
@@ -43,13 +42,13 @@ def widen(span: Span | None, share: float = 0.0) -> Span:
     return low - margin, high + margin
 
 
-def automatic_span(axis: Axis, layers: Sequence[tuple[Layer, Span | None]]) -> Span:
+def automatic_span(axis: Axis, layers: Sequence[tuple[Layer, Span | None]], padding: float) -> Span:
     """The table's rows set the range, so that a wild curve neither squashes nor shakes them."""
     if axis.ticks:
         return -0.6, len(axis.ticks) - 0.4
     points = [(layer, span) for layer, span in layers if isinstance(layer, Points)]
     if rows := union(span for layer, span in points if layer.rows is not None):
-        return widen(rows, PADDING)
+        return widen(rows, padding)
     data = union(span for layer, span in points if len(layer.x) >= FEWEST_DATA_POINTS)
     if surface := union(span for layer, span in layers if isinstance(layer, Surface)):
         return widen(union([surface, data]))
@@ -57,6 +56,6 @@ def automatic_span(axis: Axis, layers: Sequence[tuple[Layer, Span | None]]) -> S
     if data and everything and data[0] < data[1]:
         low, high = widen(data, REACH)
         everything = max(low, everything[0]), min(high, everything[1])
-    low, high = widen(everything, PADDING)
+    low, high = widen(everything, padding)
     bars = any(isinstance(layer, Bars) for layer, _ in layers)
     return (0.0 if bars and everything and everything[0] == 0 else low), high

@@ -61,7 +61,8 @@ class Frame:
 
     @property
     def _most_y_ticks(self) -> int:
-        return max(4, int((self.bottom - self.top) / Y_TICK_PIXELS))
+        height = self.bottom - self.top
+        return max(2, min(6, height // (self._line - 3)), height // Y_TICK_PIXELS)
 
     def measure_sides(self, y_span: Span) -> tuple[float, float]:
         """The left and right margins that this frame needs."""

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from regress_core.base import Array
 from regress_core.formatting import format_number
 from regress_core.plugin.views import Axis, Surface
-from regress_gui.plots.extents import span_of, widen
+from regress_gui.plots.extents import LARGEST, span_of, widen
 from regress_gui.plots.item import REACH_PIXELS, LayerItem, Reading, describe_place
 from regress_gui.plots.scales import Span, Viewport, shares_of
 from regress_gui.plots.theme import heat_colors
@@ -65,7 +65,8 @@ def trace_contours(surface: Surface, levels: Sequence[float]) -> tuple[Array, Ar
 
     pyqtgraph's `isocurve` loops over the cells in Python, too slowly to follow a slider.
     """
-    grid = np.stack([*np.meshgrid(surface.x, surface.y, indexing="ij"), surface.z], axis=-1)
+    z = np.clip(surface.z, -LARGEST, LARGEST)
+    grid = np.stack([*np.meshgrid(surface.x, surface.y, indexing="ij"), z], axis=-1)
     a, b, c, d = (part.reshape(-1, 3) for part in cell_corners(grid))
     triangles = np.concatenate([np.stack([a, b, c], axis=1), np.stack([a, c, d], axis=1)])
     triangles = triangles[np.isfinite(triangles).all(axis=(1, 2))]

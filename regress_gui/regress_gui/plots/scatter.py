@@ -45,7 +45,8 @@ class PointsItem(LayerItem[Points]):
     def place(self, viewport: Viewport) -> None:
         super().place(viewport)
         self.keep_picture(viewport)
-        self._surveying.start(clouds.survey(self.layer, viewport), self._take_cloud)
+        if not self._surveying.busy:  # starting afresh at every move, a drag would never see one
+            self._surveying.start(clouds.survey(self.layer, viewport), self._take_cloud)
         self.select(self._selected)
 
     def select(self, mask: Array | None) -> None:
@@ -117,6 +118,8 @@ class PointsItem(LayerItem[Points]):
     def _take_cloud(self, cloud: Cloud) -> None:
         self.cloud = cloud
         self.update()
+        if self.viewport and self.viewport != cloud.viewport:
+            self._surveying.start(clouds.survey(self.layer, self.viewport), self._take_cloud)
 
     def _take_highlight(self, cloud: Cloud | None) -> None:
         if cloud is not self.highlight:

@@ -42,11 +42,10 @@ class CurveItem(LayerItem[C]):
         """The curve's value where it crosses the pointer's x."""
         x, y = self.curve()
         across, down = viewport.x.to_pixels(x) - place.x(), viewport.y.to_pixels(y)
-        with np.errstate(all="ignore"):
-            crossing = np.flatnonzero(across[:-1] * across[1:] <= 0)
-            run, rise = np.diff(across)[crossing], np.diff(down)[crossing]
-            heights = down[crossing] - across[crossing] / run * rise
-            distances = np.abs(heights - place.y()) * np.abs(run) / np.hypot(run, rise)
+        crossing = np.flatnonzero(across[:-1] * across[1:] <= 0)
+        run, rise = np.diff(across)[crossing], np.diff(down)[crossing]
+        heights = down[crossing] - across[crossing] / run * rise
+        distances = np.abs(heights - place.y()) * np.abs(run) / np.hypot(run, rise)
         if not (distances <= REACH_PIXELS).any():
             return None
         best = np.nanargmin(distances)

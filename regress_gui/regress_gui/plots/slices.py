@@ -4,8 +4,8 @@ Not a thread: Python's collector may run in any thread, and freeing a Qt object 
 """
 
 import time
-from collections.abc import Callable, Generator, Iterator
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Generator
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -14,15 +14,24 @@ Steps: TypeAlias = Generator[None, None, T]
 """Work that yields whenever it may be paused, and returns its result."""
 
 CHUNK_ROWS = 32_768  # small enough for the processor's cache
-SLICE_SECONDS = 0.012
+SLICE_SECONDS = 0.02
 
 
-def chunks(size: int) -> Iterator[slice]:
-    return (slice(start, min(start + CHUNK_ROWS, size)) for start in range(0, size, CHUNK_ROWS))
+def in_chunks(size: int, work: Callable[[slice], None]) -> Steps[None]:
+    """Call `work` on each chunk of `size` rows, pausing only between chunks."""
+    for start in range(0, size, CHUNK_ROWS):
+        if start:
+            yield
+        work(slice(start, min(start + CHUNK_ROWS, size)))
 
 
 class SlicedJob(QObject):
-    """One piece of work at a time: the newest replaces the one under way."""
+    """One piece of work at a time: the newest replaces the one under way.
+
+    All jobs share one slice of each turn of the event loop, however many there are.
+    """
+
+    _slice_ends: ClassVar[float | None] = None
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -35,7 +44,7 @@ class SlicedJob(QObject):
         return self._work is not None
 
     def start(self, steps: Steps[T], on_done: Callable[[T], None]) -> None:
-        """The first slice runs at once, so short work is done on return."""
+        """The first step runs at once, so work that never yields is done on return."""
         self._work = (steps, on_done)
         self._timer.start()
         self._advance()
@@ -52,8 +61,11 @@ class SlicedJob(QObject):
         if self._work is None:
             return
         steps, on_done = self._work
-        deadline = time.perf_counter() + SLICE_SECONDS
+        if (deadline := SlicedJob._slice_ends) is None:
+            deadline = SlicedJob._slice_ends = time.perf_counter() + SLICE_SECONDS
+            QTimer.singleShot(0, _close_slice)
         try:
+            next(steps)
             while time.perf_counter() < deadline:
                 next(steps)
         except StopIteration as end:
@@ -62,3 +74,7 @@ class SlicedJob(QObject):
         except Exception:
             self.cancel()
             raise
+
+
+def _close_slice() -> None:
+    SlicedJob._slice_ends = None
