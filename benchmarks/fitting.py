@@ -38,6 +38,7 @@ ROWS = 1_000_000
 CURVE_POINTS = 400
 STEP_SECONDS = 0.003  # a tenth of a frame
 EXACT_SECONDS = 0.4
+REGISTRY = default_registry()
 
 Row = Sequence[str]
 
@@ -53,7 +54,7 @@ def dataset_of(frame: pd.DataFrame) -> Dataset:
 
 
 def fit(dataset: Dataset, method: str, params: Mapping[str, Any], draft: bool = False) -> Fit:
-    return fit_dataset(dataset, default_registry().method(method), params, rg.Task(draft=draft))
+    return fit_dataset(dataset, REGISTRY.method(method), params, rg.Task(draft=draft))
 
 
 def whole_fit(frame: pd.DataFrame, method: str = "multivariate", **params: Any) -> object:

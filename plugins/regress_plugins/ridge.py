@@ -2,14 +2,12 @@
 
 import regress_core as rg
 from regress_core.solvers import linear
-from regress_core.solvers.linear.ridge import LARGEST_ALPHA, SMALLEST_ALPHA
 
 
 class Params(linear.BasisParams):
     alpha: float | None = rg.param(
         None,
-        ge=SMALLEST_ALPHA,
-        le=LARGEST_ALPHA,
+        gt=0,
         slider=(1e-10, 1e6),
         log=True,
         title="Penalty α",

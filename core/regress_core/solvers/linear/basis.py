@@ -17,7 +17,7 @@ class Basis:
 
     kind: BasisKind = "polynomial"
     degree: int = 1
-    count: int = 8
+    count: int = 6
     width: float = 1.0
     intercept: bool = True
     interactions: bool = False
@@ -110,4 +110,7 @@ class BasisParams(Params):
     )
 
     def to_basis(self, *, intercept: bool = True, interactions: bool = False) -> Basis:
-        return Basis(self.basis, self.degree, self.count, self.width, intercept, interactions)
+        """Without the fields that do not apply, so that equal models share a cached factor."""
+        if self.basis == "polynomial":
+            return Basis(degree=self.degree, intercept=intercept, interactions=interactions)
+        return Basis(self.basis, 1, self.count, self.width, intercept, interactions)

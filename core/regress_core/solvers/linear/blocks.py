@@ -162,7 +162,9 @@ class Bumps(Frozen):
             distance = _distance(self.column, self.low, offset, s) / s
             if self.kind == "gaussian":
                 summands.append(weight * call("exp", -0.5 * distance**2))
-            else:  # the same function as in `fill`, in a form that cannot overflow
+            elif self.high - self.low < LARGEST_EXPONENT * s:
+                summands.append(weight / (1 + call("exp", -distance)))
+            else:  # the same function, in a form that cannot overflow however steep it is
                 summands.append(weight / 2 * (1 + call("tanh", distance / 2)))
         return summands
 

@@ -10,9 +10,9 @@ from regress_core.base import Array
 from regress_core.expression import Expression, total
 from regress_core.solvers.linear.blocks import Powers, Product, shifted
 from regress_core.solvers.linear.design import Design
+from regress_core.solvers.linear.extended import EPSILON
 
 TOLERANCE = 1e-9  # of the target's spread
-EPSILON = float(np.finfo(np.float64).eps)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from regress_core.base import Array
 
 Pair: TypeAlias = tuple[Array, Array]  # (rounded value, what rounding lost)
 
+EPSILON = float(np.finfo(np.float64).eps)
 SPLITTER = 2.0**27 + 1
 
 

@@ -20,7 +20,7 @@ from regress_core.solvers.linear.chunks import (
     threads_for,
 )
 from regress_core.solvers.linear.design import Design
-from regress_core.solvers.linear.learning import count_terms, learn_design, typical_value
+from regress_core.solvers.linear.learning import count_terms, learn_design, max_terms, typical_value
 
 GRAM_CONDITION = 100.0  # the Gram matrix squares it, which leaves 12 digits
 GRAM_RESIDUAL_SHARE = 1e-3  # a smaller share of yᵀy loses too many digits to the subtraction
@@ -64,6 +64,11 @@ class Factor:
         varying = self.triangle[int(self.design.intercept) :, -1]
         return float(np.linalg.norm(varying) / np.sqrt(self.total_weight))
 
+    @property
+    def typical_weight(self) -> float:
+        """The geometric mean, which a few very precise rows do not dominate."""
+        return float(np.exp(self.total_log_weight / self.n_rows))
+
     def rss(self, coefficients: Array) -> float:
         """Σ weight · (y − Z · coefficients)²."""
         centred = coefficients.copy()
@@ -85,7 +90,7 @@ def factor_of(data: Data, basis: Basis, task: Task) -> Factor:
         numeric = max(data.categories.count(None), 1)
         stride = min(max(SLIDER_TERMS // numeric, 1), SLIDER_DEGREE)
         higher = replace(basis, degree=-(-basis.degree // stride) * stride)
-        if count_terms(data, higher) <= 4 * SLIDER_TERMS:
+        if count_terms(data, higher) <= min(4 * SLIDER_TERMS, max_terms(len(data.y))):
             wide = data.cached(_learn_factor, higher, task=task)
             design, kept = wide.design.up_to_degree(basis.degree)
             return replace(wide, design=design, triangle=wide.triangle_of(kept))
@@ -185,8 +190,10 @@ def _looks_well_conditioned(design: Design, data: Data) -> bool:
 
 
 def _condition(r: Array) -> float:
-    """The condition number once the columns have equal length."""
-    lengths = np.linalg.norm(r, axis=0)
-    if not (lengths.size and np.isfinite(lengths).all() and lengths.all()):
+    """‖r⁻¹‖ once the columns have length 1: the most by which solving magnifies their errors."""
+    if not r.size:
         return np.inf
-    return float(np.linalg.cond(r / lengths))
+    inverse, singular = lapack.dtrtri(r)
+    with np.errstate(all="ignore"):
+        condition = float(np.linalg.norm(np.linalg.norm(r, axis=0)[:, None] * inverse))
+    return np.inf if singular or np.isnan(condition) else condition

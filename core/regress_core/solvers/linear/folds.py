@@ -22,7 +22,7 @@ from regress_core.solvers.linear.learning import learn_design
 from regress_core.solvers.linear.least_squares import check_determined, fit_least_squares, solve
 from regress_core.solvers.linear.model import LinearModel
 from regress_core.solvers.linear.penalty import Penalty, decompose
-from regress_core.solvers.linear.rank import drop_collinear
+from regress_core.solvers.linear.rank import drop_collinear, find_collinear
 from regress_core.solvers.linear.ridge import EXACT_ROWS, choose_alpha, fit_ridge, solve_ridge
 
 MAX_FOLDS = 100
@@ -32,13 +32,8 @@ def least_squares_folds(data: Data, basis: Basis, fold_of_row: Array, task: Task
     """`Method.predict_folds` for `fit_least_squares`."""
     check_determined(data, basis)
 
-    def solve_fold(training: Factor, whole: Factor) -> Array | None:
-        reduction = drop_collinear(training, Task())
-        # A term that only the held-out fold supports, such as a rare level, is left to a refit.
-        deficient = len(reduction.kept) < whole.design.width
-        if deficient and reduction.kept != drop_collinear(whole, Task()).kept:
-            return None
-        return solve(training, reduction)
+    def solve_fold(training: Factor, part: Task) -> Array:
+        return solve(training, drop_collinear(training, part))
 
     def refit(training: Data, part: Task) -> LinearModel:
         return fit_least_squares(training, basis, part)
@@ -53,10 +48,10 @@ def ridge_folds(
     if alpha is None and len(data.y) - np.bincount(fold_of_row).max() <= EXACT_ROWS:
         return None  # exact leave-one-out needs a pass over each training set
 
-    def solve_fold(training: Factor, whole: Factor) -> Array | None:
-        spectrum = decompose(training, penalty)
-        chosen = choose_alpha(spectrum, data, Task()) if alpha is None else alpha
-        return solve_ridge(spectrum, chosen, Task()).coefficients
+    def solve_fold(training: Factor, part: Task) -> Array:
+        spectrum = decompose(training, penalty, part)
+        chosen = choose_alpha(spectrum, data, part) if alpha is None else alpha
+        return solve_ridge(spectrum, chosen, part).coefficients
 
     def refit(training: Data, part: Task) -> LinearModel:
         return fit_ridge(training, basis, penalty, alpha, part)
@@ -68,7 +63,7 @@ def _predict_folds(
     data: Data,
     basis: Basis,
     fold_of_row: Array,
-    solve_fold: Callable[[Factor, Factor], Array | None],
+    solve_fold: Callable[[Factor, Task], Array],
     refit: Callable[[Data, Task], LinearModel],
     task: Task,
 ) -> Array | None:
@@ -86,7 +81,8 @@ def _predict_folds(
         factorize(design, fold, offset, task.part(0.3 + index * share, 0.3 + (index + 1) * share))
         for index, fold in enumerate(folds)
     ]
-    whole, holds_an_end = pool(factors), _folds_holding_an_end(design, folds)
+    kept = find_collinear(pool(factors), task.part(0.65, 0.65))[0]
+    holds_an_end = _folds_holding_an_end(design, folds)
     predicted = np.empty(len(data.y))
     for index, (fold, place) in enumerate(zip(folds, places, strict=True)):
         part = task.part(0.65 + index * share, 0.65 + (index + 1) * share)
@@ -95,10 +91,10 @@ def _predict_folds(
             training = _reordered(data, np.delete(order, place), part.part(0, 0))
             predicted[order[place]] = refit(training, part).predict(fold.x)
             continue
-        coefficients = solve_fold(pool(factors[:index] + factors[index + 1 :]), whole)
-        if coefficients is None:
-            return None
-        predicted[order[place]] = design.predict(fold.x, coefficients)
+        others = pool(factors[:index] + factors[index + 1 :])
+        if find_collinear(others, part.part(0, 0))[0] != kept:
+            return None  # only this fold supports some term, such as a rare level
+        predicted[order[place]] = design.predict(fold.x, solve_fold(others, part))
     return predicted
 
 

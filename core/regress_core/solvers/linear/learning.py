@@ -60,9 +60,13 @@ def count_terms(data: Data, basis: Basis, columns: tuple[int, ...] | None = None
     return terms
 
 
+def max_terms(n_rows: int) -> int:
+    return min(MAX_TERMS, math.isqrt(MAX_WORK // n_rows))
+
+
 def check_size(data: Data, basis: Basis) -> None:
     terms, n_rows = count_terms(data, basis), len(data.y)
-    limit = min(MAX_TERMS, math.isqrt(MAX_WORK // n_rows))
+    limit = max_terms(n_rows)
     if terms > limit:
         raise InputError(
             f"This model has {terms:,} terms, past the limit of {limit:,} for "

@@ -1,7 +1,5 @@
 """Ordinary and weighted least squares: minimise ½ Σ weight · (Φw − y)²."""
 
-import math
-
 import numpy as np
 
 from regress_core.base import Array
@@ -68,8 +66,9 @@ def fit_least_squares(data: Data, basis: Basis, task: Task, name: str = "") -> L
     df, root = n_rows - len(kept), lift @ reduction.inverse
     uncertainty, warnings = None, reduction.warnings
     if df > 0:
-        typical = math.exp(factor.total_log_weight / n_rows)
-        uncertainty = Uncertainty(root=root, variance=rss / df, df=df, typical_weight=typical)
+        uncertainty = Uncertainty(
+            root=root, variance=rss / df, df=df, typical_weight=factor.typical_weight
+        )
     else:
         warnings += (
             "There are as many terms as rows, so the fit passes through every point "
@@ -147,8 +146,12 @@ def _count_distinct(data: Data, column: int, sampled: bool) -> int:
 def _worth_refining(factor: Factor, basis: Basis) -> bool:
     if factor.n_rows * factor.design.width <= CHEAP_CELLS:
         return True
-    # Multiplying out powers magnifies the last digits. Other bases are reported as they are fitted.
-    return factor.design.polynomial and (basis.degree > 1 or factor.condition > REFINED_CONDITION)
+    if not factor.design.polynomial:
+        return False  # its columns are themselves only good to float64
+    # Multiplying out a polynomial magnifies the last digits, and a single line is quickly done.
+    return (
+        basis.degree > 1 or len(factor.design.blocks) == 1 or factor.condition > REFINED_CONDITION
+    )
 
 
 def _name(basis: Basis) -> str:

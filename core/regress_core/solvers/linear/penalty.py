@@ -7,11 +7,12 @@ from scipy.linalg import lapack
 
 from regress_core.base import Array
 from regress_core.errors import InputError
+from regress_core.plugin.task import Task
 from regress_core.solvers.linear.blocks import Powers
+from regress_core.solvers.linear.extended import EPSILON
 from regress_core.solvers.linear.factor import Factor
-from regress_core.solvers.linear.rank import column_noise
+from regress_core.solvers.linear.rank import column_noise, with_exact_rank
 
-EPSILON = float(np.finfo(np.float64).eps)
 WELL_DETERMINED = 1e-6  # of the largest singular value
 
 
@@ -33,6 +34,7 @@ class Solution:
     coefficients: Array
     estimates: Array
     root: Array
+    effective_df: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +44,13 @@ class Spectrum:
     `shares` is Uᵀy, and `unexplained` the sum of squares outside U. Column k of `directions`
     holds the working coefficients of the function whose penalised ones are column k of
     `rotation`. `base` holds those of the part that is not penalised: the mean of y, or nothing.
+    A singular value that is only rounding error is zero, and its size is kept in `rounding`.
     """
 
     factor: Factor
     penalty: Penalty
     singular: Array
+    rounding: Array
     rotation: Array
     directions: Array
     shares: Array
@@ -62,18 +66,20 @@ class Spectrum:
     def solve(self, alpha: float) -> Solution:
         factor = self.factor
         gains = self.gains(np.array([alpha]))[:, 0]
+        df = float(self.effective_df(np.array([alpha]))[0])
         coefficients = self.base + self.directions @ gains
-        root = self.directions / np.sqrt(self.singular**2 + alpha)
+        # However small α is, rounding error must not count towards leverage.
+        root = self.directions / np.hypot(self.singular + 1e5 * self.rounding, np.sqrt(alpha))
         if not self.penalty.intercept:
             root = np.column_stack([np.eye(len(root), 1) / factor.r[0, 0], root])
         if self.penalty.standardize:
-            return Solution(coefficients, factor.design.to_terms() @ coefficients, root)
+            return Solution(coefficients, factor.design.to_terms() @ coefficients, root, df)
         # The penalised coefficients are the user's own, and free of that product's cancellation.
         estimates = self.rotation @ gains
         if not self.penalty.intercept:
             means = factor.r[0] @ _power_columns(factor, centred=False)[:, 1:] / factor.r[0, 0]
             estimates = np.append(self.base[0] - means @ estimates, estimates)
-        return Solution(coefficients, estimates, root)
+        return Solution(coefficients, estimates, root, df)
 
     def effective_df(self, alphas: Array) -> Array:
         """The trace of the hat matrix."""
@@ -102,7 +108,10 @@ def standardized_columns(factor: Factor) -> Array:
     return columns
 
 
-def decompose(factor: Factor, penalty: Penalty) -> Spectrum:
+def decompose(factor: Factor, penalty: Penalty, task: Task) -> Spectrum:
+    graded = factor.design.polynomial and not penalty.standardize
+    if graded:
+        factor = with_exact_rank(factor, task)  # huge raw powers would fit the rounding error
     r, z, base = factor.r, factor.z.copy(), np.zeros(factor.design.width)
     if penalty.standardize:
         columns = standardized_columns(factor)
@@ -116,17 +125,24 @@ def decompose(factor: Factor, penalty: Penalty) -> Spectrum:
     penalised = slice(0 if penalty.intercept else 1, None)
     inner, z, columns = r[penalised, penalised], z[penalised], columns[penalised, penalised]
 
-    if penalty.standardize:
+    if not graded:
         left, singular, transposed = np.linalg.svd(inner @ columns)
-        singular[singular < len(singular) * EPSILON * singular[0]] = 0
+        noise = np.full_like(singular, len(singular) * EPSILON * singular[0])
         rotation, directions = transposed.T, columns @ transposed.T
     else:
         left, singular, rotation, directions = _graded_svd(inner, columns)
+        noise = np.zeros_like(singular)
+    noise += column_noise(factor)[penalised] @ np.abs(directions)
+    null = singular <= noise
+    rounding = np.where(null, singular + 1e-3 * noise, 0)
+    singular[null] = 0
     if not penalty.intercept:
         directions = np.vstack([-(r[0, 1:] @ directions) / r[0, 0], directions])
     shares = left.T @ z
     unexplained = factor.residual**2 + float(np.sum((z - left @ shares) ** 2))
-    return Spectrum(factor, penalty, singular, rotation, directions, shares, unexplained, base)
+    return Spectrum(
+        factor, penalty, singular, rounding, rotation, directions, shares, unexplained, base
+    )
 
 
 def _graded_svd(r: Array, columns: Array) -> tuple[Array, Array, Array, Array]:

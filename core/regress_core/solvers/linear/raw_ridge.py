@@ -32,7 +32,8 @@ def solve_in_decimal(spectrum: Spectrum, alpha: float, task: Task) -> Solution:
         root = _inverse_root(np.vstack([r, Decimal(alpha).sqrt() * penalised]), task)
         coefficients = root @ ((z @ r) @ root)
         estimates = to_terms @ coefficients
-    return Solution(*(array.astype(np.float64) for array in (coefficients, estimates, root)))
+        df = float(np.sum((r @ root) ** 2))
+    return Solution(coefficients.astype(float), estimates.astype(float), root.astype(float), df)
 
 
 def _inverse_root(matrix: Array, task: Task) -> Array:

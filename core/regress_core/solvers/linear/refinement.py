@@ -6,6 +6,7 @@ from regress_core.plugin.data import Data
 from regress_core.plugin.task import Task
 from regress_core.solvers.linear.chunks import row_chunks, threads_for
 from regress_core.solvers.linear.extended import (
+    EPSILON,
     Pair,
     add,
     exact_product,
@@ -16,7 +17,6 @@ from regress_core.solvers.linear.rank import Reduction
 
 MAX_STEPS = 6
 CHUNK_CELLS = 2**15  # each operation makes a temporary, and all should stay in the cache
-EPSILON = float(np.finfo(np.float64).eps)
 
 
 def refine(data: Data, factor: Factor, reduction: Reduction, task: Task) -> tuple[Pair, float]:

@@ -1,11 +1,11 @@
 """Ridge regression: minimise ½ Σ weight · (Φw − y)² + (α/2)‖w‖²."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from regress_core.base import Array
+from regress_core.errors import InputError
 from regress_core.formatting import format_number
 from regress_core.plugin.data import Data
 from regress_core.plugin.model import Influence, Statistic
@@ -14,6 +14,7 @@ from regress_core.plugin.views import Axis, Line, Plot, Rule, View
 from regress_core.solvers.linear.basis import Basis
 from regress_core.solvers.linear.blocks import Powers
 from regress_core.solvers.linear.chunks import MANY_ROWS, threads_for
+from regress_core.solvers.linear.extended import EPSILON
 from regress_core.solvers.linear.factor import factor_of, weighted_chunks
 from regress_core.solvers.linear.inference import residual_statistics
 from regress_core.solvers.linear.model import LinearModel, Uncertainty, checked_to_terms
@@ -27,6 +28,7 @@ SMALLEST_ALPHA, LARGEST_ALPHA = 1e-100, 1e100
 STEPS_PER_DECADE = 5
 MAX_CANDIDATES = 150
 SMALLEST_SLACK = 1e-10  # 1 − leverage below this is rounding error
+LARGEST_ROUNDING = 1e-5  # of the predictions
 MAX_PATHS = 60
 
 
@@ -63,7 +65,7 @@ class RidgeModel(LinearModel):
             Line(alphas, np.sqrt(spectrum.rss(alphas) / factor.total_weight), "training", color=0),
             Line(alphas, held_out, _criterion(factor.n_rows)),
         ]
-        positive = all(np.nanmin(line.y) > 0 for line in layers)
+        positive = not any((line.y == 0).any() for line in layers)
         vertical = Axis(f"RMSE of {target}", "log" if positive else "linear")
         return View(
             "Error against α",
@@ -103,13 +105,15 @@ def fit_ridge(
     # A draft of few rows is the same as the final fit, at a cost that nobody would notice.
     rough = task.draft and factor.n_rows > MANY_ROWS
     solution = spectrum.solve(alpha) if rough else solve_ridge(spectrum, alpha, task.part(1, 1))
+    _check_resolved(spectrum, solution)
     rss, root = factor.rss(solution.coefficients), solution.root
-    used_df = float(np.sum((factor.r @ root) ** 2))
+    used_df = solution.effective_df
     df = max(factor.n_rows - used_df, 0.0)
     uncertainty, warnings = None, constant_warnings(factor.design)
     if df >= 1:
-        typical = math.exp(factor.total_log_weight / factor.n_rows)
-        uncertainty = Uncertainty(root=root, variance=rss / df, df=df, typical_weight=typical)
+        uncertainty = Uncertainty(
+            root=root, variance=rss / df, df=df, typical_weight=factor.typical_weight
+        )
         notes.append(
             "The penalty biases the coefficients, so they have no standard errors or p-values. "
             "The bands are Bayesian: they take the penalty as a prior."
@@ -161,7 +165,8 @@ def spectrum_of(data: Data, basis: Basis, penalty: Penalty, task: Task) -> Spect
 
 def choose_alpha(spectrum: Spectrum, data: Data, task: Task) -> float:
     alphas = candidate_alphas(spectrum)
-    return float(alphas[leave_one_out_errors(spectrum, alphas, data, task).argmin()])
+    errors = leave_one_out_errors(spectrum, alphas, data, task)
+    return float(alphas[errors == errors.min()][-1])  # of equals, the simplest model
 
 
 def candidate_alphas(spectrum: Spectrum) -> Array:
@@ -208,7 +213,23 @@ def _learn_spectrum(
 ) -> Spectrum:
     factor = factor_of(data, basis, task.part(0, 1, draft=draft))
     checked_to_terms(factor.design)
-    return decompose(factor, penalty)
+    return decompose(factor, penalty, task.part(1, 1))
+
+
+def _check_resolved(spectrum: Spectrum, solution: Solution) -> None:
+    """Refuse coefficients so large and opposed that their sum is mostly rounding error."""
+    factor, coefficients = spectrum.factor, solution.coefficients
+    rounding = EPSILON * np.linalg.norm(factor.r, axis=0)
+    size = np.linalg.norm(factor.r @ coefficients)
+    resolved = rounding @ np.abs(coefficients) <= LARGEST_ROUNDING * size
+    if solution.effective_df <= factor.n_rows - 1:  # there will be bands
+        resolved &= np.max(rounding @ np.abs(solution.root)) ** 2 <= LARGEST_ROUNDING
+    if not resolved:
+        advice = "Raise α" if spectrum.penalty.standardize else "Standardise, raise α"
+        raise InputError(
+            f"The penalty is too weak to tell these terms apart. {advice} or use fewer terms.",
+            parameter="alpha",
+        )
 
 
 def _criterion(n_rows: int) -> str:

@@ -2,6 +2,7 @@ import json
 import re
 from fractions import Fraction
 
+import mpmath
 import numpy as np
 import pytest
 from typer.testing import CliRunner
@@ -95,6 +96,19 @@ def test_ridge_on_raw_powers(kind, penalize_intercept, fit, exact_polynomial, di
     estimates, _, values = exact_polynomial(x, y, range(10), penalty=penalty)
     assert digits(figures(fitted)[0], estimates) >= 12
     np.testing.assert_allclose(fitted.fitted, values, rtol=0, atol=1e-13)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nearly_collinear_polynomials(seed, fit, digits):
+    """Through the origin, each cubic in a year comes within 1e-9 of being a constant."""
+    rng = np.random.default_rng(seed)
+    years, y = 2000.0 + rng.integers(0, 4, (3, 40)), rng.normal(size=40)
+    fitted = fit({**dict(zip("abc", years, strict=True)), "y": y}, intercept=False)
+    design = np.column_stack([year**power for year in years for power in (1, 2, 3)])
+    with mpmath.workdps(100):
+        estimates, residual = mpmath.qr_solve(mpmath.matrix(design.tolist()), y.tolist())
+    assert digits(fitted.model.estimates, list(estimates)) >= 12
+    assert digits(fitted.summary.rss, residual**2) >= 12
 
 
 def test_double_double_products_survive_cancellation():

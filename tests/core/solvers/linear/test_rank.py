@@ -84,6 +84,28 @@ def test_a_bell_with_no_rows_under_it_is_dropped(fit):
     assert "“gaussian2(x)”" in fitted.summary.warnings[0]
 
 
+@pytest.mark.parametrize("basis", ["gaussian", "sigmoid"])
+def test_dropping_some_of_many_wide_functions_costs_the_fit_little(basis, fit):
+    x = np.linspace(0, 1, 200)
+    fitted = fit({"x": x, "y": np.sin(14 * x)}, basis=basis, count=60, width=4)
+    assert "collinear" in fitted.summary.warnings[0]
+    every = fitted.model.design.matrix(x[:, None])
+    by_svd = every @ np.linalg.lstsq(every, np.sin(14 * x), rcond=1e-10)[0]
+    assert fitted.report().metrics.rmse < 10 * np.std(by_svd - np.sin(14 * x))
+
+
+def test_a_penalty_too_weak_to_separate_twins_is_refused(frame, fit):
+    times = 1.7e9 + 1e3 * frame.a
+    with pytest.raises(InputError, match="penalty is too weak"):
+        fit(frame.assign(a=times, b=times), "ridge", degree=12, alpha=1.0, standardize=False)
+
+
+def test_terms_that_cannot_be_separated_are_refused(frame, fit):
+    times = frame.assign(a=1.7e9 + frame.a, b=1.7e9 + frame.b)
+    with pytest.raises(InputError, match=r"cannot be told apart.*fit an intercept"):
+        fit(times, "multivariate", degree=6, intercept=False)
+
+
 def test_more_terms_than_rows(frame, fit):
     with pytest.raises(InputError, match=r"more terms \(41\) than rows \(40\)") as error:
         fit(frame, degree=20)

@@ -95,6 +95,18 @@ def test_more_terms_than_distinct_values(fit):
     np.testing.assert_allclose(fitted.model.predict(between), true, rtol=1e-10)
 
 
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize("alpha", [None, 1e-40])
+def test_twin_predictors_share_their_effect(standardize, alpha, fit):
+    rows = wave()
+    x = 1e6 * rows["x"]
+    twins = {"a": x, "b": x, "y": rows["y"]}
+    fitted = fit(twins, "ridge", degree=1, alpha=alpha, standardize=standardize)
+    _, a, b = fitted.model.estimates
+    assert a == pytest.approx(b, rel=1e-9)
+    assert 1.9 < fitted.model.measure_influence(fitted.dataset.data, Task()).leverage.sum() < 2.001
+
+
 def test_the_wave_shows_underfitting_overfitting_and_both_cures(fit):
     def error(size=20, method="basis", **params):
         fits = [fit(wave(size, seed), method, **params) for seed in range(9)]
