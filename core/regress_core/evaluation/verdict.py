@@ -126,5 +126,8 @@ def _is_steady(splits: Splits, predicted: Array) -> bool:
     as predictions that overshoot, and cov(miss, prediction) / MSE estimates its share.
     """
     misses = predicted - splits.cases.observed
-    shares = misses * (predicted - predicted.mean()) / np.mean(np.square(misses))
-    return bool(shares.mean() + 2 * shares.std() / math.sqrt(len(shares)) < STEADY_SHARE)
+    deviations, mse = predicted - predicted.mean(), np.mean(np.square(misses))
+    shares = misses * deviations / mse
+    # When one wild miss is most of the MSE, the shares' own spread says little.
+    spread = max(shares.std(), deviations.std() / math.sqrt(mse))
+    return bool(max(shares.mean(), 0) + 2 * spread / math.sqrt(len(shares)) < STEADY_SHARE)
