@@ -132,7 +132,7 @@ class ImportDialog(QDialog):
         self.ok.setEnabled(False)
 
     def accept(self) -> None:
-        """Enter, after typing a value, shows its effect rather than closing the dialog."""
+        """A value that is still being typed is previewed first."""
         if self.encoding.take_typed() | self.separator.take_typed():
             self._changed(new_columns=True)
         elif self.ok.isEnabled():

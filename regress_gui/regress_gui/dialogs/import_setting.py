@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 
 from regress_gui.widgets.inputs import Choice
 
@@ -13,7 +13,7 @@ AUTOMATIC = "Automatic"
 class Setting(Choice):
     """Automatic, with what was guessed, or one of `texts`. If `open_ended`, any typed value.
 
-    `typed` fires when the focus leaves a newly typed value.
+    `typed` fires when a newly typed value is entered or left.
     """
 
     typed = Signal()
@@ -47,10 +47,17 @@ class Setting(Choice):
         text = self.currentText()
         if text == self.itemText(self.currentIndex()):
             return False
-        self.given = text.strip() or None
+        listed = {label.casefold(): value for value, label in self._texts.items()}
+        self.given = listed.get(text.casefold(), text.strip() or text or None)
         self.show_guess(None)
         self.setEditText(self.itemText(self.currentIndex()))
         return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.take_typed():
+            self.typed.emit()
+        else:
+            super().keyPressEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
