@@ -8,6 +8,8 @@ from scipy.special import stdtrit
 from regress_core.base import Array
 from regress_core.solvers.kernels.spaces import Arrays
 
+CHOICES = 3  # the kernels, their penalties and their weights
+
 
 class HeldOutErrors(Arrays):
     """The sorted `sizes` of held-out residuals, each as it would be for a row of `mean_weight`."""
@@ -17,7 +19,9 @@ class HeldOutErrors(Arrays):
 
     @classmethod
     def learn(cls, residuals: Array, mean_weight: float) -> "HeldOutErrors":
-        return cls(sizes=np.sort(np.abs(residuals)), mean_weight=mean_weight)
+        """With Akaike's allowance, because the same residuals guided the fit's choices."""
+        allowance = math.sqrt(1 + 2 * CHOICES / len(residuals))
+        return cls(sizes=allowance * np.sort(np.abs(residuals)), mean_weight=mean_weight)
 
     def half_width(self, level: float, weights: Array | None) -> Array | float:
         """Of n sizes, the ⌈(n + 1)·level⌉th smallest, over the root of the relative weight.

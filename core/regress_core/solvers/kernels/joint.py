@@ -14,7 +14,7 @@ import numpy as np
 from regress_core.base import Array
 from regress_core.plugin.task import Task
 from regress_core.solvers.kernels.kernel import Kernel, Mix, Rows
-from regress_core.solvers.kernels.ridge import System, spectrum
+from regress_core.solvers.kernels.ridge import System, decompose
 from regress_core.solvers.kernels.sample import Sample
 from regress_core.solvers.kernels.simplex import least_on_simplex
 from regress_core.solvers.kernels.spaces import Arrays
@@ -180,7 +180,7 @@ def solve_lagrangian(
     spectra = []
     for index, gram in enumerate(grams.stack):
         task.progress(0.2 * index / count)
-        values, vectors = spectrum(gram, root)
+        values, vectors = decompose(gram, sample)
         significant = values > 1e-13 * values[-1]
         spectra.append((values[significant], vectors[:, significant]))
 

@@ -20,6 +20,7 @@ FAMILY_TITLES: Mapping[str, str] = {
 }
 
 BLOCK_CELLS = 2**16  # a few blocks fit in a core's cache
+CHUNK_CELLS = 2**21  # enough for matrix products to run at full speed
 LOWEST_EXPONENT = -60.0  # far below it come subnormal numbers, which slow every later product
 
 
@@ -46,8 +47,8 @@ class Kernel(Frozen):
             case "laplacian":
                 return _decay(pairs.manhattan, self.rate)
             case "matern":
-                steps = np.sqrt(3) * self.rate * pairs.euclidean
-                values = _decay(steps, 1.0)
+                steps = matern_steps(pairs, self.rate)
+                values: Array = np.exp(-steps)
                 steps += 1
                 values *= steps
                 return values
@@ -161,6 +162,12 @@ class Rows:
 
 def row_slices(stop: int, step: int, start: int = 0) -> Iterator[slice]:
     return (slice(first, min(first + step, stop)) for first in range(start, stop, step))
+
+
+def matern_steps(pairs: Pairs, rate: float) -> Array:
+    steps: Array = np.sqrt(3) * rate * pairs.euclidean
+    np.minimum(steps, -LOWEST_EXPONENT, out=steps)
+    return steps
 
 
 def _decay(distances: Array, rate: float) -> Array:

@@ -13,11 +13,9 @@ from scipy import linalg
 
 from regress_core.base import Array
 from regress_core.plugin.task import Task
-from regress_core.solvers.kernels.kernel import Mix, Rows, row_slices
+from regress_core.solvers.kernels.kernel import CHUNK_CELLS, Mix, Rows, row_slices
 from regress_core.solvers.kernels.ridge import Ridge, cholesky, rounding_error
 from regress_core.solvers.kernels.sample import Sample
-
-CHUNK_CELLS = 2**21
 
 
 def fit_low_rank(centres: Rows, mix: Mix, sample: Sample, penalty: float, task: Task) -> Ridge:

@@ -19,7 +19,14 @@ from regress_core.solvers.kernels.kernel import Kernel, Mix, Rows, alone
 from regress_core.solvers.kernels.low_rank import fit_features, fit_low_rank
 from regress_core.solvers.kernels.pool import stacked_polynomial
 from regress_core.solvers.kernels.relevance import refine, scale_by_slopes
-from regress_core.solvers.kernels.ridge import Ridge, Trial, fit_exact, tune_penalty
+from regress_core.solvers.kernels.ridge import (
+    Ridge,
+    Spectrum,
+    Trial,
+    decompose,
+    fit_exact,
+    tune_penalty,
+)
 from regress_core.solvers.kernels.sample import HeldOut, Prepared, Sample, prepare
 from regress_core.solvers.kernels.spaces import Space
 
@@ -32,7 +39,7 @@ POINTS_PER_REFINED_COORDINATE = 12  # with fewer, the stretches would follow the
 RANKING_POINTS = 2_000
 EXACT_POINTS = 4_000
 LOW_RANK = 1_200
-JUDGED_EXACT_POINTS = 1_500
+JUDGED_EXACT_POINTS = 1_200
 JUDGED_LOW_RANK_POINTS = 5_000
 
 
@@ -135,9 +142,14 @@ def _pose(data: Data, seed: int, *, task: Task) -> Problem:
     return Problem(prepared, sample, tuning, len(x) if exact else LOW_RANK, spaces, freedom)
 
 
+def _decompose(data: Data, seed: int, mix: Mix, *, task: Task) -> Spectrum:
+    problem = problem_of(data, task)
+    return decompose(problem.centres(TUNING_POINTS).gram(mix, task), problem.tuning)
+
+
 def _tune(data: Data, seed: int, mix: Mix, fixed: float | None, *, task: Task) -> Trial:
     problem = problem_of(data, task)
-    trial = tune_penalty(problem.centres(TUNING_POINTS).gram(mix, task), problem.tuning, fixed)
+    trial = tune_penalty(data.cached(_decompose, seed, mix, task=task), problem.tuning, fixed)
     return replace(trial, held_out=problem.discount(mix, trial.held_out, len(problem.tuning)))
 
 

@@ -12,11 +12,9 @@ from regress_core.plugin.task import Task
 from regress_core.plugin.views import View
 from regress_core.solvers.kernels import views
 from regress_core.solvers.kernels.intervals import HeldOutErrors
-from regress_core.solvers.kernels.kernel import Kernel, Rows, row_slices
+from regress_core.solvers.kernels.kernel import CHUNK_CELLS, Kernel, Rows, row_slices
 from regress_core.solvers.kernels.records import Member, Run, Screening
 from regress_core.solvers.kernels.spaces import Scaler, Space
-
-CHUNK_CELLS = 2**20
 
 
 class KernelEnsemble(Model):

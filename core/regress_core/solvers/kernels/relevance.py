@@ -5,9 +5,9 @@ from scipy import linalg, optimize
 
 from regress_core.base import Array
 from regress_core.plugin.task import Task
-from regress_core.solvers.kernels.kernel import LOWEST_EXPONENT, Pairs, Rows, alone
+from regress_core.solvers.kernels.kernel import Pairs, Rows, alone, matern_steps
 from regress_core.solvers.kernels.pool import median_distance, radial_kernel
-from regress_core.solvers.kernels.ridge import System, tune_penalty
+from regress_core.solvers.kernels.ridge import System, decompose, tune_penalty
 from regress_core.solvers.kernels.sample import Sample
 from regress_core.solvers.kernels.spaces import Space
 
@@ -26,10 +26,10 @@ def scale_by_slopes(sample: Sample, space: Space, task: Task) -> Space:
     x = centres.placed("pilot")
     kernel = radial_kernel("matern", 1.0, median_distance(x, "matern"), "pilot")
     gram = centres.gram(alone(kernel), task)
-    penalty = tune_penalty(gram, sample).penalty
+    penalty = tune_penalty(decompose(gram, sample), sample).penalty
     coefficients, _ = System(gram, sample.weights, penalty).solve(sample.y)
     # The kernel's gradient in x is proportional to exp(−t)·(x′ − x).
-    pulls = np.exp(-np.sqrt(3) * kernel.rate * Pairs(x, x).euclidean) * coefficients
+    pulls = np.exp(-matern_steps(Pairs(x, x), kernel.rate)) * coefficients
     slopes = pulls @ x - pulls.sum(axis=1)[:, None] * x
     relevance = np.average(slopes**2, axis=0, weights=sample.weights)
     return space.stretched(np.sqrt(relevance / (relevance.mean() or 1) + RELEVANCE_FLOOR))
@@ -68,8 +68,8 @@ def surprise(logs: Array, sample: Sample) -> tuple[float, Array]:
     """
     x = sample.x * np.exp(logs[:-1])
     y = sample.y - np.average(sample.y, weights=sample.weights)
-    steps = np.sqrt(3) * Pairs(x, x).euclidean
-    decay = np.exp(np.maximum(-steps, LOWEST_EXPONENT))
+    steps = matern_steps(Pairs(x, x), 1.0)
+    decay = np.exp(-steps)
     system = System((1 + steps) * decay, sample.weights, np.exp(logs[-1]))
     half_log_determinant = np.log(np.diag(system.factor)).sum()
     lower, _ = linalg.lapack.dpotri(system.factor, lower=True, overwrite_c=True)

@@ -6,6 +6,7 @@ b = uᵀy / 1ᵀu and α = C(y − b1). Row j has the residual λαⱼ/sⱼ, and
 """
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from scipy import linalg
@@ -16,6 +17,8 @@ from regress_core.solvers.kernels.sample import HeldOut, Sample
 
 PENALTIES = np.logspace(-6, 2, 25)
 EPSILON = float(np.finfo(float).eps)
+
+Spectrum: TypeAlias = tuple[Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +70,14 @@ def fit_exact(gram: Array, sample: Sample, penalty: float, task: Task) -> Ridge:
     return Ridge(penalty, coefficients, float(intercept), held_out)
 
 
-def tune_penalty(gram: Array, sample: Sample, fixed: float | None = None) -> Trial:
+def tune_penalty(spectrum: Spectrum, sample: Sample, fixed: float | None = None) -> Trial:
     """The penalty with the least held-out error, unless it is `fixed`.
 
     One eigendecomposition serves every penalty. All points of `sample` must be judged.
     """
     penalties = PENALTIES if fixed is None else np.array([fixed])
     root = np.sqrt(sample.weights)
-    values, vectors = spectrum(gram, root)
+    values, vectors = spectrum
     kept = penalties[:, None] / (values + penalties[:, None])  # of each direction, in the residual
     ones = kept * (root @ vectors) @ vectors.T
     total = ones @ root
@@ -88,16 +91,23 @@ def tune_penalty(gram: Array, sample: Sample, fixed: float | None = None) -> Tri
     return Trial(float(penalties[best]), held_out)
 
 
-def spectrum(gram: Array, root: Array) -> tuple[Array, Array]:
-    """The eigenvalues and eigenvectors of `gram` with its rows and columns scaled by `root`."""
+def decompose(gram: Array, sample: Sample) -> Spectrum:
+    """The eigenvalues and eigenvectors of √S·K·√S."""
+    root = np.sqrt(sample.weights)
     scaled = gram * root * root[:, None]
     values, vectors = linalg.eigh(scaled.T, driver="evd", overwrite_a=True, check_finite=False)
     return np.maximum(values, 0), vectors
 
 
 def cholesky(symmetric: Array) -> Array:
-    """The lower factor, in place: the transpose is the same matrix in LAPACK's own order."""
-    return linalg.cholesky(symmetric.T, lower=True, overwrite_a=True, check_finite=False)
+    """The lower factor, in place: the transpose is the same matrix in LAPACK's own order.
+
+    `scipy.linalg.cholesky` takes nearly half as long again.
+    """
+    factor, failure = linalg.lapack.dpotrf(symmetric.T, lower=True, overwrite_a=True)
+    if failure:
+        raise linalg.LinAlgError("The kernel matrix is not positive definite.")
+    return factor
 
 
 def rounding_error(gram: Array) -> float:

@@ -9,6 +9,7 @@ from regress_core.errors import InputError
 from regress_core.formatting import quoted
 from regress_core.plugin.data import Data
 from regress_core.plugin.task import Task
+from regress_core.solvers.kernels.kernel import CHUNK_CELLS, row_slices
 from regress_core.solvers.kernels.spaces import Scaler, centre_and_spread
 
 MAX_ROWS = 1_000_000
@@ -116,10 +117,13 @@ def prepare(data: Data, seed: int, *, task: Task) -> Prepared:
     if data.y.min() < data.y.max():
         y_centre, y_spread = centre_and_spread(data.y, data.weights)
     mean_weight = centre_and_spread(data.weights, np.ones(n_rows))[0]
-    y, weights = (data.y - y_centre) / (y_spread or 1), data.weights / mean_weight
+    y, weights = (
+        (data.y - y_centre) / (y_spread or 1),
+        np.maximum(data.weights / mean_weight, NEGLIGIBLE),
+    )
 
     rng = np.random.default_rng(seed)
-    ranks = _rank_rows(data.x, task)
+    ranks = _rank_rows(data.x, task.part(0, 0.5))
     point = rng.permutation(ranks.max() + 1)[ranks]
     first_row = np.unique(point, return_index=True)[1]
     totals = np.bincount(point, weights)
@@ -130,7 +134,11 @@ def prepare(data: Data, seed: int, *, task: Task) -> Prepared:
     columns = (point, weights, excess - mean_excess[point], share, copied[point])
     shuffled = rng.permutation(n_rows)
     judges = Judges(0, *(column[shuffled] for column in columns))
-    sample = Sample(scaler.apply(data.x[first_row]), y[first_row] + mean_excess, totals, judges)
+    x = np.empty((len(first_row), scaler.width))
+    for rows in row_slices(len(x), CHUNK_CELLS // width):
+        task.progress(0.5 + 0.5 * rows.start / len(x))
+        x[rows] = scaler.apply(data.x[first_row[rows]])
+    sample = Sample(x, y[first_row] + mean_excess, totals, judges)
     return Prepared(sample, scaler, y_centre, y_spread, mean_weight)
 
 

@@ -39,12 +39,15 @@ class Scaler(Arrays):
         categories = tuple(np.array(positions) for positions in levels.values())
         return cls(columns=columns, centre=centre, spread=spread, categories=categories)
 
+    @property
+    def width(self) -> int:
+        return len(self.columns) + len(self.categories)
+
     def apply(self, x: Array) -> Array:
-        width = len(self.columns)
-        scaled = np.zeros((len(x), width + len(self.categories)))
-        np.subtract(x[:, self.columns], self.centre, out=scaled[:, :width])
-        scaled[:, :width] /= self.spread
-        for first_level, positions in enumerate(self.categories, start=width):
+        given = len(self.columns)
+        scaled = np.zeros((len(x), self.width))
+        scaled[:, :given] = (x[:, self.columns] - self.centre) / self.spread
+        for first_level, positions in enumerate(self.categories, start=given):
             for position in positions:
                 scaled[:, first_level] -= scaled[:, position]
         return scaled

@@ -1,0 +1,153 @@
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from sklearn.gaussian_process.kernels import Matern
+from sklearn.linear_model import Ridge
+from sklearn.metrics.pairwise import laplacian_kernel, polynomial_kernel, rbf_kernel
+
+from regress_core import Data, Task
+from regress_core.solvers.kernels import kernel as kernel_module
+from regress_core.solvers.kernels import low_rank
+from regress_core.solvers.kernels.kernel import Kernel, Rows, alone
+from regress_core.solvers.kernels.low_rank import fit_features, fit_low_rank
+from regress_core.solvers.kernels.relevance import refine, scale_by_slopes, surprise
+from regress_core.solvers.kernels.ridge import PENALTIES, decompose, fit_exact, tune_penalty
+from regress_core.solvers.kernels.sample import prepare
+from regress_core.solvers.kernels.spaces import Scaler, Space
+
+RBF = alone(Kernel(name="", family="rbf", rate=0.4))
+
+
+@pytest.fixture(autouse=True)
+def several_blocks(monkeypatch):
+    monkeypatch.setattr(kernel_module, "BLOCK_CELLS", 700)
+    monkeypatch.setattr(low_rank, "CHUNK_CELLS", 100)
+
+
+def centred_on(x):
+    return Rows(x, {"plain": Space.plain(x)})
+
+
+def prepared(n=30, width=2):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(n, width))
+    y = np.sin(2 * x[:, 0]) + rng.normal(0, 0.1, n)
+    return prepare(Data(x, y, rng.uniform(0.2, 3, n)), 0, task=Task())
+
+
+def bordered(x, y, weights, penalty):
+    """The predictor whose α and b solve the stationarity conditions as one linear system."""
+    ones = np.ones((len(y), 1))
+    system = np.block([[rbf_kernel(x, gamma=0.4) + np.diag(penalty / weights), ones], [ones.T, 0]])
+    *alpha, intercept = np.linalg.solve(system, [*y, 0])
+    return lambda new: rbf_kernel(new, x, gamma=0.4) @ alpha + intercept
+
+
+def residuals_of_refits(x, y, weights, penalty, groups):
+    residuals = np.empty(len(y))
+    for row, group in enumerate(groups):
+        rest = groups != group
+        residuals[row] = y[row] - bordered(x[rest], y[rest], weights[rest], penalty)(x[[row]])[0]
+    return np.sqrt(weights) * residuals
+
+
+@pytest.mark.parametrize(
+    ("settings", "oracle"),
+    [
+        ({"family": "rbf"}, lambda a, b: rbf_kernel(a, b, gamma=0.3)),
+        ({"family": "laplacian"}, lambda a, b: laplacian_kernel(a, b, gamma=0.3)),
+        ({"family": "matern"}, Matern(1 / 0.3, nu=1.5)),
+        (
+            {"family": "polynomial", "degree": 3, "offset": 2},
+            lambda a, b: polynomial_kernel(a, b, degree=3, gamma=0.3, coef0=2),
+        ),
+    ],
+)
+def test_kernels_match_scikit_learn(settings, oracle):
+    x, new = np.random.default_rng(0).normal(size=(2, 40, 3))
+    mix = alone(Kernel(name="", rate=0.3, **settings))
+    assert centred_on(x).gram(mix, Task()) == pytest.approx(oracle(x, x))
+    assert centred_on(x).against(new, mix, Task()) == pytest.approx(oracle(new, x))
+
+
+@pytest.mark.parametrize("judged", [None, 7])
+def test_the_base_regressor_and_its_leave_one_out_residuals_are_exact(judged):
+    sample = prepared().sample(30, judged)
+    gram = centred_on(sample.x).gram(RBF, Task())
+    ridge = fit_exact(gram.copy(), sample, 0.05, Task())
+    rows = (sample.x, sample.y, sample.weights, 0.05)
+    assert gram @ ridge.coefficients + ridge.intercept == pytest.approx(bordered(*rows)(sample.x))
+    points = sample.judges.first_point + sample.judges.point
+    assert len(points) == (judged or 30)
+    assert ridge.held_out.unseen == pytest.approx(residuals_of_refits(*rows, np.arange(30))[points])
+
+
+def test_tuning_finds_the_penalty_that_refitting_would():
+    sample = prepared().sample(30)
+    gram = centred_on(sample.x).gram(RBF, Task())
+    fits = [fit_exact(gram.copy(), sample, penalty, Task()) for penalty in PENALTIES]
+    best = min(fits, key=lambda ridge: ridge.held_out.error)
+    trial = tune_penalty(decompose(gram, sample), sample)
+    assert PENALTIES[0] < trial.penalty == best.penalty < PENALTIES[-1]
+    assert trial.held_out.unseen == pytest.approx(best.held_out.unseen)
+
+
+def test_copies_are_held_out_together_and_replicates_singly():
+    rng = np.random.default_rng(1)
+    x, y = rng.normal(size=(16, 1)), rng.normal(size=16)
+    x[1:3], y[1:3] = x[0], y[0]
+    x[4:6] = x[3]
+    weights = rng.uniform(0.5, 2, 16)
+    found = prepare(Data(x, y, weights), 0, task=Task())
+    sample = found.sample(16)
+    assert len(sample) == 12
+    held_out = fit_exact(centred_on(sample.x).gram(RBF, Task()), sample, 0.1, Task()).held_out
+
+    scaled = (found.scaler.apply(x), (y - found.y_centre) / found.y_spread)
+    rows = (*scaled, weights / weights.mean(), 0.1)
+    together = residuals_of_refits(*rows, np.maximum(np.arange(16), 2))
+    singly = residuals_of_refits(*rows, np.arange(16))
+    assert np.sort(held_out.unseen) == pytest.approx(np.sort(together))
+    assert np.sort(held_out.recurring) == pytest.approx(np.sort(singly))
+
+
+def test_the_low_rank_form_is_exact_when_every_point_is_a_centre():
+    sample = prepared().sample(30, 12)
+    mix, centres = alone(Kernel(name="", family="laplacian", rate=0.5)), centred_on(sample.x)
+    gram = centres.gram(mix, Task())
+    exact = fit_exact(gram.copy(), sample, 0.1, Task())
+    low = fit_low_rank(centres, mix, sample, 0.1, Task())
+    assert low.coefficients == pytest.approx(exact.coefficients, abs=1e-7)
+    assert low.intercept == pytest.approx(exact.intercept)
+    assert low.held_out.unseen == pytest.approx(exact.held_out.unseen)
+
+
+def test_ridge_on_features_matches_scikit_learn():
+    sample = prepared(width=4).sample(30)
+    ridge = fit_features(lambda x, _: x + 5, np.eye(4), sample, 2.0, Task())
+    oracle = Ridge(2.0).fit(sample.x + 5, sample.y, sample.weights)
+    assert ridge.coefficients == pytest.approx(oracle.coef_)
+    assert ridge.intercept == pytest.approx(oracle.intercept_)
+
+
+def test_the_likelihood_has_the_gradient_that_it_reports():
+    sample, logs = prepared(width=3).sample(30), np.array([-0.3, -1.0, 0.2, -2.0])
+    differences = approx_fprime(logs, lambda at: surprise(at, sample)[0], 1e-7)
+    assert surprise(logs, sample)[1] == pytest.approx(differences, abs=1e-4)
+
+
+def test_relevance_finds_the_one_coordinate_that_matters():
+    sample = prepared(n=100, width=4).sample(100)
+    sloped = scale_by_slopes(sample, Space.plain(sample.x), Task())
+    assert np.mean(sloped.stretch**2) == pytest.approx(1.01)
+    assert sloped.stretch[0] > 2 * sloped.stretch[1:].max()
+    refined = refine(sample, sloped, Task())
+    assert refined.stretch[0] > 10 * refined.stretch[1:].max()
+
+
+def test_all_levels_of_a_category_are_equally_far_apart():
+    levels = np.array([0, 1, 2] + [1] * 20)
+    data = Data(levels[:, None] == [1, 2], levels, categories=["soil", "soil"])
+    first, common, rare = Scaler.learn(data).apply(data.x[:3])
+    distances = np.linalg.norm([first - common, common - rare, rare - first], axis=1)
+    assert distances == pytest.approx(np.sqrt(2))
