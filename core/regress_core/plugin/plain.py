@@ -5,9 +5,7 @@ process can unpickle it without the plugin's code.
 """
 
 import math
-import operator
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import is_dataclass
 from enum import Enum
 from functools import cache
 from numbers import Real
@@ -61,7 +59,6 @@ def _converter(annotation: Any) -> Converter:
     if origin in (Sequence, tuple):
         fixed = origin is tuple and Ellipsis not in arguments
         return _sequence(_converter(arguments[0]), len(arguments) if fixed else None)
-    assert is_dataclass(annotation), annotation
     return _record(annotation)
 
 
@@ -80,7 +77,7 @@ def _number(value: object) -> float:
 def _whole_number(value: object) -> int:
     if not isinstance(value, int | np.integer):
         raise _mistyped(value, "a whole number")
-    return int(operator.index(value))
+    return int(value)
 
 
 def _switch(value: object) -> bool:

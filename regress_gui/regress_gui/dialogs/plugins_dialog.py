@@ -24,6 +24,11 @@ from regress_gui.widgets.layouts import STRETCH, column, row
 
 HEADINGS = ("Plugin", "Version", "Origin", "Methods")
 NAME, VERSION, ORIGIN, METHODS = range(len(HEADINGS))
+# Qt's own empty tick box cannot be seen on a dark background.
+LIST_STYLE = """
+QTreeView::item { padding: 3px; }
+QTreeView::indicator:unchecked { border: 1px solid gray; background: palette(base); }
+"""
 
 
 class PluginsDialog(QDialog):
@@ -37,10 +42,11 @@ class PluginsDialog(QDialog):
         self.resize(780, 580)
         self._plugins: list[PluginInfo] = []
 
-        self.list = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.list = QTreeWidget()
+        self.list.setRootIsDecorated(False)
         self.list.setHeaderLabels(HEADINGS)
         self.list.setAllColumnsShowFocus(True)
-        self.list.setStyleSheet("QTreeView::item { padding: 3px; }")
+        self.list.setStyleSheet(LIST_STYLE)
         self.list.header().setSectionResizeMode(VERSION, QHeaderView.ResizeMode.ResizeToContents)
         self.list.setColumnWidth(NAME, 160)
         self.list.setColumnWidth(ORIGIN, 170)

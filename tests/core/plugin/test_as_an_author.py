@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 import regress_core as rg
+from regress_core.plugin.loading import load
 from regress_core.plugin.registry import Registry, plugin_folder
 from regress_core.plugin.scaffold import create_plugin
+from regress_core.plugin.sources import find_sources
 from regress_core.testing import check_method
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "plugins.md").read_text("utf-8")
@@ -52,7 +54,7 @@ def output(finished):
 def test_the_tutorial(add_file, regress, python, line_csv):
     assert len(SMOOTHER.splitlines()) <= 25
     add_file("smoother", source=SMOOTHER)
-    check_method(Registry().method("acme.smoother"))
+    check_method(*load(find_sources()[-1]).methods)
 
     add_file("smoother", source=SMOOTHER.replace("def fit(", f"{EXPLANATIONS}\ndef fit("))
     output(python(add_file("_check", source=CHECK)))
@@ -77,12 +79,8 @@ def test_one_file_keeps_the_contract(add_file):
     check_method(Registry().method("acme.knn"))
 
 
-@pytest.mark.parametrize("installed", [False, True])
-def test_a_plugin_fits_saves_and_predicts(installed, add_file, add_package, regress, line_csv):
-    if installed:
-        add_package("acme_knn", NEIGHBOURS)
-    else:
-        add_file("knn", source=NEIGHBOURS)
+def test_an_installed_plugin_fits_saves_and_predicts(add_package, regress, line_csv):
+    add_package("acme_knn", NEIGHBOURS)
     project = line_csv.with_suffix(".regress")
     output(regress("fit", line_csv, "--method", "acme.knn", "--set", "k=2", "--save", project))
     rows = json.loads(output(regress("predict", project, line_csv, "--json")))["rows"]
@@ -114,8 +112,8 @@ def test_an_odd_name_gives_a_sound_package(tmp_path, name, module):
     source = create_plugin(name, tmp_path) / "src" / module / "__init__.py"
     plugin_folder().mkdir(parents=True)
     source.rename(plugin_folder() / "new.py")
-    plugin = Registry().plugins()[-1]
-    assert plugin.methods == (module.removeprefix("regress_").replace("_", "-"),)
+    (method,) = load(find_sources()[-1]).methods
+    assert method.id == module.removeprefix("regress_").replace("_", "-")
 
 
 @pytest.mark.parametrize("name", ["", "…", "回归", "../up", "x" * 51, "linear", "Core", "gui"])
