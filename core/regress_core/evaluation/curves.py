@@ -19,6 +19,7 @@ from regress_core.plugin.views import Axis, Band, Layer, Line, Plot, Points
 from regress_core.tables.table import Table
 
 MAX_FOLDS = 50
+DRAFT_ROWS = 20_000  # above it, polish that no curve would show takes most of the time
 LOG_AXIS_RATIO = 10
 
 
@@ -85,7 +86,8 @@ def run_trial(
 ) -> Trial:
     """Fit `training`, and predict `x`: the `cases` in its coding."""
     task.progress(0)
-    fit = fit_dataset(training, method, params, task)
+    draft = len(training.data.y) > DRAFT_ROWS
+    fit = fit_dataset(training, method, params, task.part(0, 1, draft=draft))
     weights = training.data.weights if training.data.weighted else None
     with np.errstate(over="ignore"):
         mse = np.average(np.square(training.observed - fit.fitted), weights=weights)
