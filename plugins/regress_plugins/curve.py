@@ -18,7 +18,7 @@ class Params(rg.Params):
         description="A start, bounds and a fixed switch for each parameter in the formula.",
     )
     max_evaluations: int = rg.param(
-        5_000,
+        1_000,
         ge=1,
         le=100_000,
         log=True,

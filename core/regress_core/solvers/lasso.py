@@ -15,14 +15,14 @@ from regress_core.formatting import format_number, quoted
 from regress_core.plugin.data import Data
 from regress_core.plugin.model import Statistic
 from regress_core.plugin.task import Task
-from regress_core.plugin.views import Axis, Line, Plot, Rule, View
+from regress_core.plugin.views import NEUTRAL, Axis, Line, Plot, Rule, View
 from regress_core.solvers import linear
 
 PATH_DECADES, STEPS_PER_DECADE = 8, 15
 JITTER = 1e-12  # keeps the equations solvable while collinear columns are active together
 SLACK = 1e-11  # a correlation this near the threshold is on it
 NEGLIGIBLE_AICC = 0.1
-MAX_PATHS = 60
+MAX_PATHS, NAMED_PATHS = 60, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,16 +129,16 @@ class LassoModel(linear.LinearModel):
         path = _path_of(data, self.basis, self.mix, task)
         shown = path.alphas >= min(self.alpha / 10, path.alphas[0] / 1_000)
         alphas, paths = path.alphas[shown], path.net.unit * path.solutions[shown].T
-        terms = np.sort(np.argsort(-np.abs(paths).max(axis=1))[:MAX_PATHS])
+        terms = np.argsort(-np.abs(paths).sum(axis=1))[:MAX_PATHS]
         names = self.design.terms[1:]
         lines = [
-            linear.term_line(alphas, paths[term], names[term], index, len(terms))
-            for index, term in enumerate(terms)
+            Line(alphas, paths[term], names[term], color=2 + place)
+            if place < NAMED_PATHS
+            else Line(alphas, paths[term], color=NEUTRAL, style="faint")
+            for place, term in enumerate(terms)
         ]
-        across, marker = (
-            Axis("α", "log"),
-            Rule("x", self.alpha, f"α = {format_number(self.alpha, 3)}"),
-        )
+        across = Axis("α", "log")
+        marker = Rule("x", self.alpha, f"α = {format_number(self.alpha, 3)}")
         aicc = np.where(np.isfinite(path.aicc), path.aicc, np.nan)[shown]
         above_best = Line(alphas, 1 + aicc - path.aicc.min())
         caption = "As α grows, each coefficient shrinks, and one by one they become exactly zero."

@@ -26,7 +26,7 @@ EFFICIENT_TUNING = {"huber": 1.345, "tukey": 4.685}  # 95% as precise as least s
 NORMAL_MAD = float(ndtri(0.75))
 FLAGGED_WEIGHT = 0.5
 ROUNDING = 1e-13
-MAX_ITERATIONS = 500
+MAX_ITERATIONS = 5_000
 DAMPED_AFTER = 50
 TOLERANCE, DRAFT_TOLERANCE = 1e-10, 1e-4  # of the scale
 
@@ -116,8 +116,8 @@ def fit_robust(
     n_flagged = int(np.count_nonzero(weights < FLAGGED_WEIGHT))
     warnings, uncertainty = list(plain.warnings), None
     if not found.converged:
-        warnings.append(f"The fit did not converge in {MAX_ITERATIONS} rounds of reweighting.")
-    if found.exact:
+        warnings.append(f"The fit did not converge in {MAX_ITERATIONS:,} rounds of reweighting.")
+    if found.exact and plain.uncertainty:
         warnings.append(
             "At least half of the rows lie exactly on the fit, so the noise cannot be estimated "
             "and every other row counts as an outlier."

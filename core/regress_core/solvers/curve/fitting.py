@@ -41,6 +41,8 @@ def fit_curve(
     _check(settings, len(data.y))
     lower, upper = np.reshape([row.bounds for row in settings], (-1, 2)).T
     problem = Problem(formula, data, lower, upper, _heartbeat(task))
+    if problem.target_norm == np.inf:
+        raise InputError(f"“{data.target}” is too large to square. Express it in larger units.")
     free = [i for i, row in enumerate(settings) if not row.fixed and lower[i] < upper[i]]
     warnings, notes = _remark_on_names(formula, data, list(by_name))
 
@@ -90,7 +92,7 @@ def fit_curve(
 def _columns(data: Data, text: str) -> dict[str, int]:
     """`x` is the column of that name, or else the first number.
 
-    A preset knows no other, so that a column called "period" cannot take a parameter's place.
+    A preset knows no other, so that a column called "height" cannot take a parameter's place.
     """
     named = {name: index for index, name in enumerate(data.names)}
     first = data.categories.index(None) if None in data.categories else 0

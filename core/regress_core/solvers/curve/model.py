@@ -8,13 +8,14 @@ import numpy as np
 
 from regress_core.base import Array
 from regress_core.plugin.data import Data
-from regress_core.plugin.model import Intervals, Model, Statistic, Summary
+from regress_core.plugin.model import Influence, Intervals, Model, Statistic, Summary
 from regress_core.plugin.params import Params, param
+from regress_core.plugin.task import Task
 from regress_core.solvers.curve.calculus import substitute
 from regress_core.solvers.curve.formula import Formula, parse_formula
 from regress_core.solvers.curve.presets import preset_name
-from regress_core.solvers.curve.problem import linearize
-from regress_core.solvers.linear import coefficient_table, t_intervals
+from regress_core.solvers.curve.problem import ROOM_FOR_INTERMEDIATES, linearize
+from regress_core.solvers.linear import coefficient_table, row_chunks, t_intervals
 
 NAME_LENGTH = 40
 
@@ -74,10 +75,15 @@ class CurveModel(Model):
         """By the delta method: the curve is taken to be linear in its parameters."""
         if (variance := self._variance) is None:
             return Intervals()
-        block = linearize(self.formula, x, self.values, range(len(self.values)))
-        mean_variance = variance * np.square(block[:, :-1] @ self.covariance_root).sum(axis=1)
         noise = variance / (self.typical_weight if weights is None else weights)
-        return t_intervals(block[:, -1], mean_variance, noise, self.residual_df, level)
+        mean_variance = variance * self._squared_lengths(x)
+        return t_intervals(self.predict(x), mean_variance, noise, self.residual_df, level)
+
+    def measure_influence(self, data: Data, task: Task) -> Influence | None:
+        """The leverage of each row in the linearised model."""
+        if self._variance is None:
+            return None
+        return Influence(np.minimum(data.weights * self._squared_lengths(data.x, task), 1))
 
     def summarize(self, data: Data) -> Summary:
         errors = None
@@ -97,6 +103,14 @@ class CurveModel(Model):
             chosen={"parameters": [row.model_dump() for row in self.settings]},
             rss=self.rss,
         )
+
+    def _squared_lengths(self, x: Array, task: Task | None = None) -> Array:
+        """‖j · L‖² for each row j of the Jacobian."""
+        squares, every = np.empty(len(x)), range(len(self.values))
+        for rows in row_chunks(len(x), len(every) + ROOM_FOR_INTERMEDIATES, task):
+            jacobian = linearize(self.formula, x[rows], self.values, every)[:, :-1]
+            squares[rows] = np.square(jacobian @ self.covariance_root).sum(axis=1)
+        return squares
 
     @property
     def _variance(self) -> float | None:

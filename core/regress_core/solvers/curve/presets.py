@@ -9,7 +9,8 @@ PRESETS = {
     "Logistic in time or log dose": "initial + (final - initial) / (1 + exp(-k * (x - midpoint)))",
     "Michaelis-Menten": "vmax * x / (km + x)",
     "Gaussian peak": "height * exp(-0.5 * ((x - centre) / sigma)^2) + baseline",
-    "Sine": "amplitude * sin(2 * pi * x / period + phase) + offset",
+    # Unlike a period, a frequency trades against the phase in a straight line when x is far from 0.
+    "Sine": "amplitude * sin(2 * pi * frequency * x + phase) + offset",
 }
 DEFAULT_FORMULA = PRESETS["Exponential with offset"]
 

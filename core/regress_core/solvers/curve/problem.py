@@ -40,6 +40,11 @@ def solve_scaled(matrix: Array, target: Array) -> Array:
     return solution
 
 
+def _target_norm(data: Data) -> float:
+    with np.errstate(over="ignore"):
+        return float(np.sqrt(np.sum(data.weights * data.y**2)))
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Minimise Σ weight × (y − f(x; values))², with `lower` ≤ values ≤ `upper`.
@@ -52,6 +57,10 @@ class Problem:
     lower: Array
     upper: Array
     heartbeat: Callable[[], None]
+
+    @property
+    def target_norm(self) -> float:
+        return self.data.cached(_target_norm)
 
     def sample(self, size: int) -> "Problem":
         """The same problem on at most about `size` rows, the same ones each time."""

@@ -9,7 +9,6 @@ from scipy.linalg import qr
 from scipy.optimize import least_squares
 
 from regress_core.base import Array
-from regress_core.plugin.data import Data
 from regress_core.solvers.curve.problem import Problem, column_norms, solve_scaled
 
 EPSILON = float(np.finfo(float).eps)
@@ -138,13 +137,16 @@ def polish(problem: Problem, values: Array, free: Sequence[int]) -> Solution:
     if not np.isfinite(factor).all():
         return Solution(values, inside, np.nan_to_num(factor, posinf=0, neginf=0), False)
     step, removable = _gauss_newton(factor)
+    # The parameters' own last digits move the curve too, most of all when x has a large offset.
+    sway = np.hypot.reduce(factor[:, :-1], axis=0) @ np.abs(values[inside])
+    rounding = _rounding(problem) + 4 * EPSILON * sway
     for _ in range(POLISHING_STEPS):
         trial = values.copy()
         trial[inside] += step
         if np.any((trial < problem.lower) | (trial > problem.upper)) or np.all(trial == values):
             break
         trial_factor = problem.factor(trial, inside)
-        ceiling = np.linalg.norm(factor[:, -1]) * (1 + 1e-9) + _rounding(problem)
+        ceiling = np.linalg.norm(factor[:, -1]) * (1 + 1e-9) + rounding
         if not (
             np.isfinite(trial_factor).all() and np.hypot.reduce(trial_factor[:, -1]) <= ceiling
         ):
@@ -153,9 +155,8 @@ def polish(problem: Problem, values: Array, free: Sequence[int]) -> Solution:
         if trial_removable >= removable:
             break
         values, factor, step, removable = trial, trial_factor, trial_step, trial_removable
-    allowed = CONVERGED_OFFSET * abs(factor[-1, -1]) + _rounding(problem)
-    settled = np.all(np.abs(step) <= 100 * EPSILON * np.abs(values[inside]))
-    return Solution(values, inside, factor, bool(removable <= allowed or settled))
+    allowed = CONVERGED_OFFSET * abs(factor[-1, -1]) + rounding
+    return Solution(values, inside, factor, bool(removable <= allowed))
 
 
 def _gauss_newton(factor: Array) -> tuple[Array, float]:
@@ -166,11 +167,7 @@ def _gauss_newton(factor: Array) -> tuple[Array, float]:
 
 def _rounding(problem: Problem) -> float:
     """The residual norm that rounding alone could leave."""
-    return 100 * EPSILON * problem.data.cached(_target_norm)
-
-
-def _target_norm(data: Data) -> float:
-    return float(np.sqrt(np.sum(data.weights * data.y**2)))
+    return 100 * EPSILON * problem.target_norm
 
 
 def _settle_on_bounds(problem: Problem, values: Array, free: list[int]) -> tuple[Array, list[int]]:

@@ -104,9 +104,7 @@ def _tidy(problem: Problem, values: Array, linear: list[int], drawn: list[int]) 
         signed = np.isin(np.arange(len(values)), phases, invert=True) & (candidate < 0)
         return signed[drawn].sum(), signed.sum(), np.abs(candidate[phases]).sum()
 
-    data = problem.data
-    ceiling = problem.residual_norm(values) * (1 + 1e-6)
-    ceiling += 1e-10 * math.sqrt(np.sum(data.weights * data.y**2))
+    ceiling = problem.residual_norm(values) * (1 + 1e-6) + 1e-10 * problem.target_norm
     for parameter in drawn:
         value = values[parameter]
         turned = [math.remainder(value + turn, math.tau) for turn in (0, math.pi)]

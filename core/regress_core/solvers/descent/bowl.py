@@ -13,7 +13,9 @@ from regress_core.solvers.linear import Factor, standardized_columns
 class Bowl(Frozen):
     """E(w) = ½‖Φw − y‖² = ½‖`r` w − `z`‖² + `floor`, for raw or standardised Φ and y.
 
-    The point w stands for the coefficients `origin` + `columns` · w of the design.
+    The point w stands for the coefficients `origin` + `columns` · w of the design. Collinear
+    terms take part in the descent, since without them the valley can be far narrower, but
+    `columns` credits their share to the terms that are kept.
     """
 
     model_config = ConfigDict(arbitrary_types_allowed=True)
@@ -39,16 +41,19 @@ class Bowl(Frozen):
         else:
             columns = solve_triangular(design.to_terms(), np.eye(design.width))
             target[0] += factor.r[0, 0] * factor.offset
-        columns = unit * columns[:, kept]
-        stacked = np.column_stack([factor.triangle[:, :-1] @ columns, target]) / size
-        triangle = np.linalg.qr(stacked, mode="r")
+        columns *= unit
+        phi, rank = factor.triangle[:, :-1] @ columns / size, len(kept)
+        triangle = np.linalg.qr(np.column_stack([phi[:, kept], target / size, phi]), mode="r")
+        r = triangle[:rank, rank + 1 :].copy()
+        if rank < design.width:
+            columns = columns[:, kept] @ solve_triangular(r[:, kept], r)
         return cls(
-            r=np.ascontiguousarray(triangle[:-1, :-1]),
-            z=triangle[:-1, -1].copy(),
-            floor=0.5 * triangle[-1, -1] ** 2,
+            r=r,
+            z=triangle[:rank, rank].copy(),
+            floor=0.5 * triangle[rank, rank] ** 2,
             origin=origin,
             columns=columns,
-            terms=tuple(design.terms[index] for index in kept),
+            terms=design.terms,
             standardized=standardize,
         )
 
@@ -62,7 +67,10 @@ class Bowl(Frozen):
         return gradient
 
     def bottom(self) -> Array:
-        return solve_triangular(self.r, self.z)
+        """Where the descent is heading: the minimum that is nearest to zero."""
+        if len(self.z) == len(self.terms):
+            return solve_triangular(self.r, self.z)
+        return np.linalg.lstsq(self.r, self.z, rcond=1e-300)[0]
 
     def stable_limit(self) -> float:
         """2 / λ_max(ΦᵀΦ): any longer fixed step diverges."""

@@ -47,7 +47,7 @@ def fit_by_descent(
     factor = factor_of(data, Basis(), task.part(0.3, 0.3))
     kept = [index for index in range(factor.design.width) if index not in closed.dropped]
     bowl = Bowl.of(factor, kept, standardize=standardize)
-    start, limit = np.zeros(len(kept)), bowl.stable_limit()
+    start, limit = np.zeros(len(bowl.terms)), bowl.stable_limit()
 
     chosen, notes = {}, []
     if step is None:

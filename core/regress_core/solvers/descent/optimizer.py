@@ -86,16 +86,20 @@ def quadratic_interpolation(trial: float) -> StepRule:
 
     def rule(iteration: int, along: Callable[[float], float], steepness: float) -> float:
         here, step = along(0.0), trial
+        bend = along(step) - here + steepness * step
         for _ in range(MAX_RESCALINGS):
             # Over a step that is much too short, the bend would be lost in rounding.
-            if (bend := along(step) - here + steepness * step) > 0.01 * steepness * step:
+            if not (bend < 0.01 * steepness * step or steepness * step < 1e-13 * abs(here)):
                 break
             step *= 10
+            bend = along(step) - here + steepness * step
         for _ in range(MAX_RESCALINGS):
-            vertex = step * (steepness * step / (2 * bend)) if bend > 0 else step
-            if along(vertex) < here:
-                return vertex
-            step /= 2
+            # Over one that is much too long, E may be nothing like a parabola.
+            if bend < 10 * steepness * step:
+                vertex = step * (steepness * step / (2 * bend)) if bend > 0 else step
+                if along(vertex) < here:
+                    return vertex
+            step /= 4
             bend = along(step) - here + steepness * step
         return 0.0
 

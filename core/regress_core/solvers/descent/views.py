@@ -79,7 +79,7 @@ def contour_plot(bowl: Bowl, path: Path, task: Task) -> Plot:
     (aa, ab), (_, bb) = bowl.r[:, pair].T @ bowl.r[:, pair]
     a, b = first[:, None] - bottom[pair[0]], second - bottom[pair[1]]
     excess = 0.5 * (aa * a**2 + 2 * ab * a * b + bb * b**2)
-    levels = bowl.floor + excess.max() * np.geomspace(1e-3, 0.7, CONTOURS)
+    levels = bowl.floor + excess.max() * np.geomspace(2e-4, 0.7, CONTOURS)
     layers = [
         Surface(first, second, bowl.floor + excess, "E", levels.tolist(), filled=False),
         *(
@@ -131,6 +131,7 @@ def _rival_routes(bowl: Bowl, task: Task) -> dict[str, Array]:
             part.progress(len(points) / RIVAL_ITERATIONS)
             points.append(distance * point)
 
+        # So small a c2 asks for the near-exact line searches that textbooks assume.
         with np.errstate(all="ignore"):
             minimize(
                 lambda point: bowl.excess(distance * point) / height,
@@ -138,7 +139,7 @@ def _rival_routes(bowl: Bowl, task: Task) -> dict[str, Array]:
                 jac=lambda point: bowl.gradient(distance * point) * (distance / height),
                 method=method,
                 callback=record,
-                options={"maxiter": RIVAL_ITERATIONS, "gtol": 1e-8},
+                options={"maxiter": RIVAL_ITERATIONS, "gtol": 1e-7, "c2": 0.001},
             )
         return np.array(points)
 

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from statsmodels.api import RLM, add_constant
+from statsmodels.robust.norms import HuberT, TukeyBiweight
+
+import regress_core as rg
+from regress_core.testing import check_method
+from regress_plugins import robust
+
+RNG = np.random.default_rng(0)
+X = np.column_stack([RNG.normal(size=(90, 2)), np.arange(90) % 3 == 0])
+CLEAN = 1 + X @ [2, -1, 3]
+OUTLIERS = np.arange(90) % 10 == 4
+Y = CLEAN + RNG.uniform(-0.5, 0.5, 90) + 20 * OUTLIERS
+LOSSES = pytest.mark.parametrize("loss", ["huber", "tukey"])
+
+
+def fit(data, **params):
+    return robust.fit(data, robust.Params(**params), rg.Task())
+
+
+@pytest.mark.parametrize("weights", [np.ones(90), RNG.uniform(0.2, 5, 90)])
+@pytest.mark.parametrize(
+    ("params", "norm"),
+    [({}, HuberT()), ({"loss": "tukey"}, TukeyBiweight()), ({"tuning": 2}, HuberT(2))],
+)
+def test_matches_statsmodels(params, norm, weights):
+    model = fit(rg.Data(X, Y, weights, categories=[None, None, "group"]), **params)
+    roots = np.sqrt(weights)
+    problem = RLM(Y * roots, add_constant(X) * roots[:, None], norm)
+    oracle = problem.fit(maxiter=500, tol=1e-13, conv="coefs")
+    assert model.estimates == pytest.approx(oracle.params, rel=1e-8)
+    assert model.errors == pytest.approx(oracle.bse, rel=1e-8)
+    assert model.scale == pytest.approx(oracle.scale, rel=1e-8)
+
+
+@LOSSES
+def test_outliers_are_flagged_and_shown(loss):
+    data = rg.Data(X, Y)
+    model = fit(data, loss=loss)
+    assert (model.flag_rows(data)["down-weighted"] == OUTLIERS).all()
+    rings = model.build_views(data, rg.Task())[0].plots[0].layers[-1]
+    assert len(rings.x) == OUTLIERS.sum()
+
+
+@LOSSES
+def test_the_size_of_an_outlier_does_not_matter(loss):
+    sentinel = fit(rg.Data(X, np.where(OUTLIERS, 9.9e37, Y)), loss=loss)
+    assert sentinel.estimates == pytest.approx(fit(rg.Data(X, Y), loss=loss).estimates, rel=1e-7)
+
+
+@LOSSES
+def test_units_offsets_and_redundant_columns_change_nothing(loss):
+    x = np.column_stack([X * 1e-9 + 1e-4, np.ones(90), X[:, 0] * 1e-9])
+    model = fit(rg.Data(x, 1e9 * Y + 1e13), loss=loss)
+    expected = fit(rg.Data(X, Y), loss=loss).predict(X)
+    assert (model.predict(x) - 1e13) / 1e9 == pytest.approx(expected, abs=1e-7)
+    assert [warning[:12] for warning in model.warnings] == ["Dropped “x4”", "Dropped “x5”"]
+
+
+@LOSSES
+@pytest.mark.parametrize("jump", [0, 20])
+@pytest.mark.parametrize("clean", [CLEAN, np.zeros(90)])
+def test_rows_exactly_on_a_plane(loss, jump, clean):
+    data = rg.Data(X, clean + jump * OUTLIERS)
+    model = fit(data, loss=loss)
+    assert model.predict(X) == pytest.approx(clean, abs=1e-9)
+    assert (model.flag_rows(data)["down-weighted"] == (jump * OUTLIERS > 0)).all()
+    assert "exactly on the fit" in model.warnings[0]
+
+
+@LOSSES
+def test_small_samples_converge(loss):
+    rng = np.random.default_rng(2)
+    for _ in range(40):
+        model = fit(rg.Data(rng.normal(size=(8, 1)), rng.standard_t(2, 8)), loss=loss)
+        assert not model.warnings
+
+
+@pytest.mark.parametrize("params", [{}, {"loss": "tukey", "degree": 2}])
+def test_contract(params):
+    check_method(robust.regress_methods()[0], params)
