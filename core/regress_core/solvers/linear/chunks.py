@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 from regress_core.base import Array
 from regress_core.plugin.task import Task
 
-CHUNK_CELLS = 2**17
+CHUNK_CELLS = 2**18
 SAMPLE_ROWS = 2_048
 MANY_ROWS = 20_000  # below this, no shortcut is worth taking
 THREADED_WIDTH = 200
@@ -20,7 +20,7 @@ def row_chunks(
 ) -> Iterator[slice]:
     """Slices that cover the rows, each of about `cells` cells, with progress before each."""
     # Many columns are filled one at a time, which is only efficient on long stretches.
-    step = max(cells // width, min(2_048, 8 * cells // width), 1)
+    step = max(cells // width, min(2_048, 4 * cells // width), 1)
     for start in range(0, n_rows, step):
         if task:
             task.progress(start / n_rows)

@@ -77,8 +77,10 @@ class Design(Frozen):
         """Z · coefficients, without ever holding all of Z."""
         predicted = np.empty(len(x))
         for rows in row_chunks(len(x), self.width):
-            # Unlike BLAS, einsum rounds a row the same way wherever it stands among the others.
-            np.einsum("ij,j->i", self.matrix(x[rows]), coefficients, out=predicted[rows])
+            # Unlike BLAS, einsum rounds a row the same way wherever it stands, unless it is alone.
+            part, length = x[rows], rows.stop - rows.start
+            columns = self.matrix(part if length > 1 else part[[0, 0]])
+            predicted[rows] = np.einsum("ij,j->i", columns, coefficients)[:length]
         return predicted
 
     def to_terms(self) -> Array:

@@ -77,7 +77,7 @@ class Factor:
 
     def triangle_of(self, columns: Sequence[int]) -> Array:
         """What `triangle` would be with these columns of Z alone."""
-        return np.linalg.qr(self.triangle[:, [*columns, -1]], mode="r")
+        return _triangulate(self.triangle[:, [*columns, -1]])
 
 
 def factor_of(data: Data, basis: Basis, task: Task) -> Factor:
@@ -119,7 +119,7 @@ def pool(factors: Sequence[Factor]) -> Factor:
     """The factor of all the rows behind `factors`, which share a design and an offset."""
     return replace(
         factors[0],
-        triangle=np.linalg.qr(np.vstack([factor.triangle for factor in factors]), mode="r"),
+        triangle=_triangulate(np.vstack([factor.triangle for factor in factors])),
         n_rows=sum(factor.n_rows for factor in factors),
         total_weight=sum(factor.total_weight for factor in factors),
         total_log_weight=sum(factor.total_log_weight for factor in factors),
@@ -187,6 +187,10 @@ def _looks_well_conditioned(design: Design, data: Data) -> bool:
     sample = sample[:, sample.any(axis=0)]
     r, failed = lapack.dpotrf(sample.T @ sample)
     return not failed and _condition(r) <= GRAM_CONDITION
+
+
+def _triangulate(matrix: Array) -> Array:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def _condition(r: Array) -> float:

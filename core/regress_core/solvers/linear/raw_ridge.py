@@ -26,7 +26,7 @@ def solve_in_decimal(spectrum: Spectrum, alpha: float, task: Task) -> Solution:
         for row, column, value in design.expansion({}, Decimal):
             to_terms[row, column] = value
         penalised = to_terms if spectrum.penalty.intercept else to_terms[1:]
-        triangle = np.frompyfunc(Decimal, 1, 1)(factor.triangle[:-1])
+        triangle = np.vectorize(Decimal, otypes=[object])(factor.triangle[:-1])
         r, z = triangle[:, :-1], triangle[:, -1]
         z[0] += r[0, 0] * Decimal(factor.offset)
         root = _inverse_root(np.vstack([r, Decimal(alpha).sqrt() * penalised]), task)

@@ -54,6 +54,13 @@ def test_row_order_makes_no_difference(setup, seed):
     np.testing.assert_allclose(shuffled, answers(setup, data)[:, order], rtol=0, atol=1e-10)
 
 
+@pytest.mark.parametrize("setup", SETUPS)
+def test_a_row_alone_is_predicted_to_the_same_last_bit(setup):
+    data = sample(0)
+    model = model_of(setup, data)
+    assert [model.predict(row[None])[0] for row in data.x] == model.predict(data.x).tolist()
+
+
 @given(seeds, st.integers(1, 9), st.sampled_from([1, 1e-6]))
 def test_gram_and_householder_give_one_factor(seed, degree, noise):
     data = sample(seed, 300)
