@@ -22,6 +22,7 @@ from xgboost import XGBRegressor
 
 import regress_core as rg
 from benchmarks.harness import REFERENCE_DATA, TARGET_HEADER, duration, print_table, verdict
+from regress_plugins.kernel_ensemble import Params, fit
 
 PAPER_SETS = ("triazines", "mpg", "forest", "mg", "redwine", "space", "abalone", "whitewine")
 SETS = (*PAPER_SETS, "redwine-distinct", "whitewine-distinct")
@@ -83,8 +84,6 @@ def timed(work: Callable[[], object]) -> tuple[object, Scores]:
 def score(model: str, train: rg.Data, test: rg.Data) -> Scores:
     """Errors on `test`, in the target's units, and the time that fitting `train` took."""
     if model in STRATEGIES:
-        from regress_plugins.kernel_ensemble import Params, fit
-
         fitted, scores = timed(lambda: fit(train, Params(strategy=model), rg.Task()))
         predicted = fitted.predict(test.x)
         lower, upper = fitted.predict_intervals(test.x, 0.95, None).prediction
@@ -205,7 +204,7 @@ def speed_rows(options: argparse.Namespace) -> Iterator[list[str]]:
         work = f"Fit Friedman #1, {rows:,} rows, against {fewest:,} rows"
         yield target_row(work, times[rows], times[fewest], 1.2 * rows / fewest)
     yield target_row(f"Fit Friedman #1, {most:,} rows, against a minute", times[most], 60, 1)
-    work = f"Test MSE there, against XGBoost's (the noise alone is {1:.3f})"
+    work = "Test MSE there, against XGBoost's (the noise alone is 1)"
     boosted = score("xgboost", full, test)
     yield target_row(work, scores[most]["mse"], boosted["mse"], 1, "{:.3f}".format)
 

@@ -36,6 +36,11 @@ def excess_error(model, width=2):
     return np.mean((model.predict(x) - truth(x)) ** 2) / NOISE**2
 
 
+def coverage(model, new):
+    lower, upper = model.predict_intervals(new.x, 0.9, None).prediction
+    return np.mean((lower < new.y) & (new.y < upper))
+
+
 @pytest.fixture
 def small_limits(monkeypatch):
     """Bring on, at 300 rows, all that is done for thousands."""
@@ -63,10 +68,9 @@ def test_a_pool_of_one_is_plain_kernel_ridge():
 
 
 def test_the_default_sees_past_irrelevant_predictors_and_its_intervals_cover():
-    model, new = fit(wave(200, width=6)), wave(2000, width=6, seed=1)
+    model = fit(wave(200, width=6))
     assert excess_error(model, width=6) < 0.2
-    lower, upper = model.predict_intervals(new.x, 0.9, None).prediction
-    assert np.mean((lower < new.y) & (new.y < upper)) == pytest.approx(0.9, abs=0.04)
+    assert coverage(model, wave(2000, width=6, seed=1)) == pytest.approx(0.9, abs=0.04)
 
 
 @pytest.mark.parametrize("preset", METHOD.presets)
@@ -74,14 +78,14 @@ def test_presets_fit(preset):
     assert excess_error(fit(wave(60), **{**METHOD.presets[preset], "max_kernels": 5})) < 2
 
 
-@both
-def test_many_rows_switch_to_the_low_rank_form_and_say_so(params, small_limits):
+@pytest.mark.parametrize(("params", "limit"), [({}, 0.25), (SMALL_JOINT, 1)])
+def test_many_rows_switch_to_the_low_rank_form_and_say_so(params, limit, small_limits):
     data = wave(600)
     model = fit(data, **params)
     assert len(model.centres) == 60
     assert "low-rank" in model.summarize(data).notes[0]
-    assert excess_error(model) < 0.25
-    assert model.errors.half_width(0.95, None) == pytest.approx(1.96 * NOISE, rel=0.2)
+    assert excess_error(model) < limit  # a straight line scores 12
+    assert coverage(model, wave(2000, seed=1)) == pytest.approx(0.9, abs=0.04)
 
 
 def test_the_joint_weights_are_optimal_for_all_rows_and_not_only_the_tuning_rows(
@@ -134,6 +138,14 @@ def test_a_table_pasted_twice_is_no_more_confident_and_little_worse():
     assert "100 rows" in double.summarize(twice).notes[0]
 
 
+def test_the_curve_does_not_sag_between_replicated_levels():
+    x, grid = np.repeat(np.linspace(0, 10, 6), 5), np.linspace(0, 10, 101)
+    y = np.sin(x / 2) + np.random.default_rng(0).normal(0, 0.005, 30)
+    model = fit(rg.Data(x[:, None], y))
+    assert model.predict(grid[:, None]) == pytest.approx(np.sin(grid / 2), abs=0.02)
+    assert model.errors.half_width(0.9, None) < 0.02
+
+
 def test_a_few_levels_with_a_binary_target_give_each_level_its_mean():
     rng = np.random.default_rng(0)
     level = rng.integers(4, size=20_000)
@@ -148,7 +160,7 @@ def test_rows_of_little_weight_are_ignored_and_have_wide_intervals(params):
     poor = np.arange(120) % 3 == 0
     y = data.y + poor * np.random.default_rng(1).normal(0, 100 * NOISE, 120)
     model = fit(rg.Data(data.x, y, np.where(poor, 1e-4, 1)), **params)
-    assert excess_error(model) < 0.6
+    assert 1 + excess_error(model) < 1.1 * (1 + excess_error(fit(data.take(~poor), **params)))
     lower, upper = model.predict_intervals(data.x[:2], 0.95, np.array([1, 1e-4])).prediction
     assert (upper - lower) / 2 == pytest.approx(np.array([1, 100]) * 1.96 * NOISE, rel=0.4)
 

@@ -76,7 +76,7 @@ class Problem:
         """Akaike's allowance, 1 + 2k/n on the MSE, for k stretches that saw the held-out rows."""
         freedom = sum(weight * self.freedom.get(kernel.space, 0) for kernel, weight in mix)
         factor = np.sqrt(1 + 2 * freedom / points)
-        return HeldOut(factor * held_out.unseen, factor * held_out.recurring)
+        return HeldOut(factor * held_out.fair, factor * held_out.opposite)
 
 
 def problem_of(data: Data, task: Task) -> Problem:

@@ -112,16 +112,12 @@ class KernelEnsemble(Model):
                 f"With so many rows the fit is low-rank: its kernels are centred on "
                 f"{len(self.centres):,} rows drawn at random, and fitted to all {len(data.y):,}."
             )
-        if (
-            self.strategy == "joint"
-            and self.runs[-1].rows < self.n_points
-            and len(self.members) > 1
-        ):
+        if self.strategy == "joint" and len(self.runs) > 1 and self.runs[-1].rows < self.n_points:
             notes.append(f"The weights were optimised on {self.runs[-1].rows:,} of the rows.")
         if repeats := len(data.y) - self.n_points:
             notes.append(
-                f"The predictors of an earlier row recur in {count(repeats, 'row')}. Exact copies "
-                "were held out together, so the intervals are those for a row not seen before."
+                f"The predictors of an earlier row recur in {count(repeats, 'row')}. Any exact "
+                "copies were held out together, so that they do not narrow the intervals."
             )
         return notes
 

@@ -85,9 +85,9 @@ def tune_penalty(spectrum: Spectrum, sample: Sample, fixed: float | None = None)
     residuals = kept * ((root * sample.y) @ vectors) @ vectors.T - intercepts[:, None] * ones
     slack = kept @ (vectors**2).T - ones**2 / total[:, None]
     paths = sample.judges.hold_out(residuals / root, slack)
-    errors = np.mean(paths.unseen**2, axis=1)
+    errors = np.mean(paths.fair**2, axis=1)
     best = np.argmax(errors <= errors.min() * (1 + 1e-6))  # rounding must not settle a tie
-    held_out = HeldOut(paths.unseen[best].copy(), paths.recurring[best].copy())
+    held_out = HeldOut(paths.fair[best].copy(), paths.opposite[best].copy())
     return Trial(float(penalties[best]), held_out)
 
 

@@ -22,24 +22,25 @@ NEGLIGIBLE = 1e-30
 class HeldOut:
     """Each judge's residual in a fit without it, times the root of its weight.
 
-    For `unseen` its copies are left out too. For `recurring` they stay in, as in plain
-    leave-one-out. The judges run along the last axis.
+    The two differ for rows that share their predictors. In `fair`, exact copies leave together,
+    since a row that is predicted from its own copy tests nothing, and replicates leave one at a
+    time. In `opposite`, copies leave one at a time and replicates together.
     """
 
-    unseen: Array
-    recurring: Array
+    fair: Array
+    opposite: Array
 
     @property
     def error(self) -> float:
-        return float(np.mean(self.unseen**2))
+        return float(np.mean(self.fair**2))
 
     def ratio_to(self, other: "HeldOut") -> tuple[float, float]:
-        """The ratios of the unseen and of the recurring MSEs, rounded so that equals tie."""
+        """The ratios of the fair and of the opposite MSEs, rounded so that equals tie."""
 
         def ratio(own: Array, theirs: Array) -> float:
             return float(f"{(own @ own + NEGLIGIBLE) / (theirs @ theirs + NEGLIGIBLE):.6g}")
 
-        return ratio(self.unseen, other.unseen), ratio(self.recurring, other.recurring)
+        return ratio(self.fair, other.fair), ratio(self.opposite, other.opposite)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class Judges:
 
     `point` counts from `first_point`. A row's `deviation` is its target minus its point's, and
     `share` is its part of the point's weight. It is `copied` if every row of the point has the
-    same target: a row that is predicted from its own copy says nothing about new rows.
+    same target.
     """
 
     first_point: int
@@ -60,10 +61,13 @@ class Judges:
 
     def hold_out(self, residuals: Array, slack: Array) -> HeldOut:
         """From the residual and the slack, 1 − leverage, of each point from `first_point` on."""
-        fitted = np.sqrt(self.weights) * (self.deviation + residuals[..., self.point])
+        root, own = np.sqrt(self.weights), residuals[..., self.point]
         slack = np.maximum(slack[..., self.point], np.finfo(float).eps)
-        recurring = fitted / (1 - self.share + self.share * slack)
-        return HeldOut(np.where(self.copied, fitted / slack, recurring), recurring)
+        singly = root * (self.deviation + own) / (1 - self.share + self.share * slack)
+        together = root * (self.deviation + own / slack)
+        return HeldOut(
+            np.where(self.copied, together, singly), np.where(self.copied, singly, together)
+        )
 
 
 @dataclass(frozen=True, eq=False)

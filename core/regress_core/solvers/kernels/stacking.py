@@ -10,8 +10,8 @@ from regress_core.solvers.kernels.simplex import least_on_simplex
 
 Weighting = Literal["optimal", "equal", "best"]
 
-CREDITS_FOR_COPIES = (1.0, 0.75, 0.5, 0.25, 0.1)
-PRICE_FOR_COPIES = 0.02
+OPPOSITE_SHARES = (1, 0.75, 0.5, 0.25, 0.1, 0.03, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6)
+ALLOWED_LOSS = 0.02
 
 
 def shortlist(residuals: Array, count: int, reserved: Sequence[int]) -> list[int]:
@@ -28,27 +28,28 @@ def shortlist(residuals: Array, count: int, reserved: Sequence[int]) -> list[int
     return sorted({*team, *reserved})
 
 
-def weigh(unseen: Array, recurring: Array, weighting: Weighting, evenness: float) -> Array:
+def weigh(fair: Array, opposite: Array, weighting: Weighting, evenness: float) -> Array:
     """A weight for each member, from its row of held-out residuals.
 
-    Where rows have copies, new rows may well be copies too, and members that stay close to the
-    training rows serve those best. They get as much credit for it as costs unseen rows under 2%.
+    Where rows share their predictors, the `opposite` residuals ask a second question: how well is
+    a new copy predicted, or the gap between two replicated levels? It gets as much say as raises
+    the `fair` error by no more than 2%.
     """
-    errors = np.mean(unseen**2, axis=1)
+    errors = np.mean(fair**2, axis=1)
     if weighting == "equal":
         return np.full(len(errors), 1 / len(errors))
     if weighting == "best" or errors.min() == 0:
         best: Array = np.eye(len(errors))[errors.argmin()]
         return best
-    for_unseen = stack(unseen, evenness)
-    if not np.array_equal(unseen, recurring):
-        limit = (1 + PRICE_FOR_COPIES) * np.sum((for_unseen @ unseen) ** 2)
-        for credit in CREDITS_FOR_COPIES:
-            both = np.hstack([np.sqrt(1 - credit) * unseen, np.sqrt(credit) * recurring])
+    plain = stack(fair, evenness)
+    if not np.allclose(fair, opposite, rtol=1e-9, atol=0):
+        limit = (1 + ALLOWED_LOSS) * np.sum((plain @ fair) ** 2)
+        for share in OPPOSITE_SHARES:
+            both = np.hstack([np.sqrt(1 - share) * fair, np.sqrt(share) * opposite])
             weights = stack(both, evenness)
-            if np.sum((weights @ unseen) ** 2) <= limit:
+            if np.sum((weights @ fair) ** 2) <= limit:
                 return weights
-    return for_unseen
+    return plain
 
 
 def stack(residuals: Array, evenness: float) -> Array:

@@ -9,7 +9,7 @@ from regress_core.plugin.data import Data
 from regress_core.plugin.task import Task
 from regress_core.solvers.kernels import members
 from regress_core.solvers.kernels.intervals import HeldOutErrors
-from regress_core.solvers.kernels.joint import mix_of
+from regress_core.solvers.kernels.joint import JointSolution, mix_of
 from regress_core.solvers.kernels.kernel import Kernel, Mix, alone
 from regress_core.solvers.kernels.members import Problem, Solver, in_turn
 from regress_core.solvers.kernels.model import KernelEnsemble
@@ -35,13 +35,14 @@ def fit_stacked(
     task: Task,
 ) -> KernelEnsemble:
     """Fit each kernel by itself, and weigh the fits by their leave-one-out residuals."""
+    # Tuning stops growing with the rows, so it takes ever less of the progress bar.
     tuned = float(np.interp(len(data.y), [400, 2_000, 20_000], [0.7, 0.35, 0.05]))
     problem = members.problem_of(data, task.part(0, tuned / 4))
     kernels = list(stacked_kernels(pool, problem.centres(len(problem.tuning))))
     trials = _try_each(data, kernels, penalty, task.part(tuned / 4, tuned))
     listed = list(range(len(kernels)))
     if len(problem.sample) > REFIT_ALL_POINTS:
-        residuals = np.array([trial.held_out.unseen for trial in trials])
+        residuals = np.array([trial.held_out.fair for trial in trials])
         listed = shortlist(residuals, SHORTLIST, _sharpest(kernels, trials))
     fits = {
         index: members.refit(data, alone(kernels[index]), trials[index].penalty, part)
@@ -55,21 +56,18 @@ def fit_stacked(
     candidates = [(kernels[i].name, alone(kernels[i]), fits[i]) for i in screening.kept]
     runs = []
     if len(chosen) > 1:
-        part = task.part(0.86, 0.86)
-        average = mix_of(chosen, np.full(len(chosen), 1 / len(chosen)))
-        shared = members.tune(data, average, penalty, part).penalty
-        solution = members.optimise_jointly(data, chosen, shared, ROUGH_SOLVER, part)
+        solution = _optimise_roughly(data, chosen, penalty, task.part(0.86, 0.87))
         runs.append(Run(solver="direct", rows=len(problem.tuning), solution=solution))
         if len(mix := mix_of(chosen, solution.weights)) > 1:
-            own = members.tune(data, mix, penalty, part).penalty
-            ridge = members.refit(data, mix, own, task.part(0.86, 1))
+            own = members.tune(data, mix, penalty, task.part(0.87, 0.88)).penalty
+            ridge = members.refit(data, mix, own, task.part(0.88, 1))
             candidates.append(("Joint model", mix, ridge))
 
-    unseen = np.array([ridge.held_out.unseen for _, _, ridge in candidates])
-    recurring = np.array([ridge.held_out.recurring for _, _, ridge in candidates])
-    weights = weigh(unseen, recurring, weighting, evenness)
+    fair = np.array([ridge.held_out.fair for _, _, ridge in candidates])
+    opposite = np.array([ridge.held_out.opposite for _, _, ridge in candidates])
+    weights = weigh(fair, opposite, weighting, evenness)
     team = [_member(*candidates[index], weights[index]) for index in np.flatnonzero(weights)]
-    return _assemble(problem, "stacked", team, weights @ unseen, screening, runs)
+    return _assemble(problem, "stacked", team, weights @ fair, screening, runs)
 
 
 def fit_joint(
@@ -98,7 +96,7 @@ def fit_joint(
     mix = mix_of(chosen, solution.weights)
     ridge = members.refit(data, mix, penalty, task.part(0.9, 1))
     team = [_member(kernel.name, alone(kernel), ridge, weight) for kernel, weight in mix]
-    return _assemble(problem, "joint", team, ridge.held_out.unseen, screening, runs)
+    return _assemble(problem, "joint", team, ridge.held_out.fair, screening, runs)
 
 
 def _try_each(
@@ -120,9 +118,9 @@ def _screen(
     tuned_baseline = members.tune_baseline(data, task).held_out
     ratios = np.array([trial.held_out.ratio_to(tuned_baseline)[0] for trial in trials])
     listed = list(contenders)
-    unseen, recurring = np.transpose([found.ratio_to(baseline) for found in contenders.values()])
-    ratios[listed] = unseen
-    kept = cut.apply(unseen, np.minimum(unseen, recurring) <= 1, task.seed)
+    fair, opposite = np.transpose([found.ratio_to(baseline) for found in contenders.values()])
+    ratios[listed] = fair
+    kept = cut.apply(fair, np.minimum(fair, opposite) <= 1, task.seed)
     return Screening(
         names=tuple(kernel.name for kernel in kernels),
         ratios=ratios,
@@ -141,6 +139,15 @@ def _sharpest(kernels: Sequence[Kernel], trials: Sequence[Trial]) -> list[int]:
         return []
     space = kernels[min(family, key=lambda index: trials[index].held_out.error)].space
     return [max((i for i in family if kernels[i].space == space), key=lambda i: kernels[i].rate)]
+
+
+def _optimise_roughly(
+    data: Data, kernels: Sequence[Kernel], fixed: float | None, task: Task
+) -> JointSolution:
+    """Joint weights for a member of a stack, at the λ that suits the kernels' plain average."""
+    average = mix_of(kernels, np.full(len(kernels), 1 / len(kernels)))
+    penalty = members.tune(data, average, fixed, task.part(0, 0)).penalty
+    return members.optimise_jointly(data, kernels, penalty, ROUGH_SOLVER, task)
 
 
 def _joint_penalty(data: Data, kernels: Sequence[Kernel], task: Task) -> float:

@@ -79,7 +79,7 @@ def test_the_base_regressor_and_its_leave_one_out_residuals_are_exact(judged):
     assert gram @ ridge.coefficients + ridge.intercept == pytest.approx(bordered(*rows)(sample.x))
     points = sample.judges.first_point + sample.judges.point
     assert len(points) == (judged or 30)
-    assert ridge.held_out.unseen == pytest.approx(residuals_of_refits(*rows, np.arange(30))[points])
+    assert ridge.held_out.fair == pytest.approx(residuals_of_refits(*rows, np.arange(30))[points])
 
 
 def test_tuning_finds_the_penalty_that_refitting_would():
@@ -89,7 +89,7 @@ def test_tuning_finds_the_penalty_that_refitting_would():
     best = min(fits, key=lambda ridge: ridge.held_out.error)
     trial = tune_penalty(decompose(gram, sample), sample)
     assert PENALTIES[0] < trial.penalty == best.penalty < PENALTIES[-1]
-    assert trial.held_out.unseen == pytest.approx(best.held_out.unseen)
+    assert trial.held_out.fair == pytest.approx(best.held_out.fair)
 
 
 def test_copies_are_held_out_together_and_replicates_singly():
@@ -105,10 +105,10 @@ def test_copies_are_held_out_together_and_replicates_singly():
 
     scaled = (found.scaler.apply(x), (y - found.y_centre) / found.y_spread)
     rows = (*scaled, weights / weights.mean(), 0.1)
-    together = residuals_of_refits(*rows, np.maximum(np.arange(16), 2))
-    singly = residuals_of_refits(*rows, np.arange(16))
-    assert np.sort(held_out.unseen) == pytest.approx(np.sort(together))
-    assert np.sort(held_out.recurring) == pytest.approx(np.sort(singly))
+    copies_together = residuals_of_refits(*rows, np.r_[0, 0, 0, 3:16])
+    replicates_together = residuals_of_refits(*rows, np.r_[0, 1, 2, 3, 3, 3, 6:16])
+    assert np.sort(held_out.fair) == pytest.approx(np.sort(copies_together))
+    assert np.sort(held_out.opposite) == pytest.approx(np.sort(replicates_together))
 
 
 def test_the_low_rank_form_is_exact_when_every_point_is_a_centre():
@@ -119,7 +119,7 @@ def test_the_low_rank_form_is_exact_when_every_point_is_a_centre():
     low = fit_low_rank(centres, mix, sample, 0.1, Task())
     assert low.coefficients == pytest.approx(exact.coefficients, abs=1e-7)
     assert low.intercept == pytest.approx(exact.intercept)
-    assert low.held_out.unseen == pytest.approx(exact.held_out.unseen)
+    assert low.held_out.fair == pytest.approx(exact.held_out.fair)
 
 
 def test_ridge_on_features_matches_scikit_learn():

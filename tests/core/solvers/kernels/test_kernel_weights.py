@@ -106,13 +106,13 @@ def test_stacking_minimises_its_objective(evenness):
     assert stack(residuals, evenness) == pytest.approx(oracle.x, abs=1e-5)
 
 
-def test_a_member_that_memorises_gains_weight_only_while_it_costs_unseen_rows_little():
+def test_a_member_that_memorises_gains_weight_only_while_it_costs_new_rows_little():
     noise, flaw = np.random.default_rng(0).normal(size=(2, 2000))
-    recurring = np.array([noise, 0 * noise])
+    opposite = np.array([noise, 0 * noise])
     for size, expected in ((0.1, (0.9, 1)), (1, (0, 0.15))):
-        unseen = np.array([noise, noise + size * flaw])
-        recurring[1] = 0.01 * flaw
-        assert expected[0] <= weigh(unseen, recurring, "optimal", 0.02)[1] <= expected[1]
+        fair = np.array([noise, noise + size * flaw])
+        opposite[1] = 0.01 * flaw
+        assert expected[0] <= weigh(fair, opposite, "optimal", 0.02)[1] <= expected[1]
 
 
 def test_the_shortlist_prefers_a_complement_to_a_twin():
