@@ -50,7 +50,7 @@ class Probe:
             column = Column(coder.name, coder.kind, values, levels[coder.name])
             columns.append(coder.recode(column, values))
         x = fit.dataset.coding.encode(columns)
-        known = np.isfinite(x).all(axis=1)
+        known = np.asarray(np.isfinite(x).all(axis=1))
         return x[known], known
 
     def predict(self, fit: Fit) -> Array:

@@ -1,5 +1,8 @@
 """A plot as a widget: zoom, pan, hover and selection."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
@@ -29,6 +32,10 @@ PAN_SHARE = 0.1
 NAMES_PER_NOTCH = 3
 
 
+def count_from_one(row: int) -> str:
+    return f"row {row + 1:,}"
+
+
 class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
     """`rows_picked(rows, extend)` asks for a new selection, which comes back by `set_selection`.
 
@@ -46,6 +53,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         self._selecting, self._enclosing = SlicedJob(self), SlicedJob(self)
         self._lasso_by_default = self._scrolling = False
         self._pressed_at: QPointF | None = None
+        self._locate: Callable[[int], str] = count_from_one
         self._last_click: tuple[list[int], bool, float] = ([], False, 0.0)
         self._click_timer = QTimer(self)
         self._click_timer.timeout.connect(self._announce_click)
@@ -92,6 +100,10 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         else:
             self._selecting.cancel()
             self.chart.select(None)
+
+    def set_row_names(self, locate: Callable[[int], str]) -> None:
+        """Name a hovered row as the rest of the window does: by its table's `locate`."""
+        self._locate = locate
 
     def set_lasso(self, on: bool) -> None:
         """Make a plain drag draw a lasso, as a Shift-drag always does."""
@@ -213,6 +225,10 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         self.chart.arrange()
 
     def _show_reading(self, reading: Reading | None) -> None:
+        if reading and reading.row is not None:
+            reading = replace(
+                reading, lines=[self._locate(reading.row).capitalize(), *reading.lines]
+            )
         if reading != self._overlay.reading:
             self._overlay.reading = reading
             self._overlay.update()

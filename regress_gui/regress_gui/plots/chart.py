@@ -38,7 +38,7 @@ ITEM_TYPES: dict[type, type[LayerItem[Any]]] = {
     views.MovingLine: shapes.MovingLineItem,
 }
 
-X_PADDING, Y_PADDING = 0.04, 0.07  # shares of the span
+X_PADDING, Y_PADDING, HEAT_PADDING = 0.04, 0.07, 0.1  # shares of the span
 Y_PADDING_PIXELS = 9
 
 Zoom = tuple[Span | None, Span | None]
@@ -75,10 +75,12 @@ class Chart(QGraphicsWidget):
         same_axes = plot and self.plot and (plot.x, plot.y) == (self.plot.x, self.plot.y)
         spare = {id(item.layer): item for item in self.items} if same_axes else {}
         items = []
-        for depth, layer in enumerate(plot.layers if plot else ()):
-            item = spare.pop(id(layer), None) or self._add_item(layer, plot)
+        if plot:
+            items = [
+                spare.pop(id(each), None) or self._add_item(each, plot) for each in plot.layers
+            ]
+        for depth, item in enumerate(items):
             item.setZValue(depth)
-            items.append(item)
         for item in set(self.items) - set(items):
             for job in item.findChildren(SlicedJob):
                 job.cancel()
@@ -188,7 +190,7 @@ class Chart(QGraphicsWidget):
         if not any(surface.filled for surface in surfaces):
             return None
         observed = union(item.z_span for item in self.scatters)
-        return widen(observed or span_of(Axis(), surfaces[0].z))
+        return widen(observed, HEAT_PADDING) if observed else widen(span_of(Axis(), surfaces[0].z))
 
     def _y_span(self, axis: Axis, frame: Frame) -> Span:
         padding = max(Y_PADDING, Y_PADDING_PIXELS / (frame.bottom - frame.top))

@@ -1,6 +1,7 @@
 """Passes over a layer of points: where they fall, which stand alone, which a lasso holds."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -78,15 +79,13 @@ def survey(points: Points, viewport: Viewport, selected: Array | None = None) ->
         seen = (x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())
         return Cloud(viewport, everyone[seen])
 
-    shape = (int(area.height() / CELL_PIXELS) + 1, int(area.width() / CELL_PIXELS) + 1)
-    bordered = (shape[0] + 2, shape[1] + 2)
-    counts = np.zeros(bordered, dtype=np.int32)
-    owners = np.full(bordered, -1, dtype=np.int32)
+    grid = _Grid(viewport, CELL_PIXELS)
+    counts = np.zeros(grid.shape, dtype=np.int32)
+    owners = np.full(grid.shape, -1, dtype=np.int32)
 
     def count(chunk: slice) -> None:
         members = _members(points, chunk, selected)
-        x, y = pixels_of(points, viewport, chunk if selected is None else members)
-        cells = _cells(x, y, area.topLeft(), shape, CELL_PIXELS)
+        cells = grid.find_cells(points, chunk if selected is None else members)
         np.add.at(counts.reshape(-1), cells, np.int32(1))
         owners.reshape(-1)[cells] = members
 
@@ -100,20 +99,17 @@ def survey(points: Points, viewport: Viewport, selected: Array | None = None) ->
 
 def enclose(layers: list[Points], viewport: Viewport, lasso: QPolygonF) -> Steps[Array]:
     """The sorted rows of the points in view that lie inside `lasso`."""
-    area = viewport.area.toRect()
-    stencil = QImage(area.size(), QImage.Format.Format_Grayscale8)
+    grid = _Grid(viewport, 1)
+    stencil = QImage(grid.shape[1] - 2, grid.shape[0] - 2, QImage.Format.Format_Grayscale8)
     stencil.fill(0)
     with QPainter(stencil) as painter:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(Qt.GlobalColor.white)
-        painter.drawPolygon(lasso.translated(-area.topLeft()), Qt.FillRule.WindingFill)
-    inside = pg.functions.ndarray_from_qimage(stencil) > 0
-    lookup = np.pad(inside, 1).reshape(-1)
-    corner = QPointF(area.topLeft())
+        painter.drawPolygon(lasso.translated(-viewport.area.topLeft()), Qt.FillRule.WindingFill)
+    inside = np.pad(pg.functions.ndarray_from_qimage(stencil) > 0, 1).reshape(-1)
 
     def catch(points: Points, rows: Array, chunk: slice) -> None:
-        cells = _cells(*pixels_of(points, viewport, chunk), corner, inside.shape, 1)
-        mask[rows[chunk][lookup[cells]]] = True
+        mask[rows[chunk][inside[grid.find_cells(points, chunk)]]] = True
 
     linked = [(points, points.rows) for points in layers if points.rows is not None]
     mask = yield from _blank_mask([rows for _, rows in linked])
@@ -163,20 +159,27 @@ def _members(points: Points, chunk: slice, selected: Array | None) -> Array:
     return chosen
 
 
-def _cells(x: Array, y: Array, corner: QPointF, shape: tuple[int, ...], pixels: int) -> Array:
-    """Flat positions in a grid with a border of one cell, which catches the points outside it.
+class _Grid:
+    """Square cells over a plot's area, within a border of one that catches all other points."""
 
-    Overwrites `x` and `y`.
-    """
-    for values, start, count in ((y, corner.y(), shape[0]), (x, corner.x(), shape[1])):
-        values -= start - pixels
-        values *= 1 / pixels
-        values.clip(0, count + 1, out=values)
-    np.floor(y, out=y)
-    y *= shape[1] + 2
-    y += x
-    y[np.isnan(y)] = 0
-    return y.astype(np.intp)
+    def __init__(self, viewport: Viewport, cell_pixels: int) -> None:
+        across, down = viewport.x.length / cell_pixels, viewport.y.length / cell_pixels
+        self.shape = (math.ceil(down) + 2, math.ceil(across) + 2)
+        self._in_cells = replace(
+            viewport,
+            x=replace(viewport.x, start=1, end=1 + across),
+            y=replace(viewport.y, start=1 + down, end=1),
+        )
+
+    def find_cells(self, points: Points, which: Array | slice) -> Array:
+        """Positions in the flattened grid."""
+        x, y = pixels_of(points, self._in_cells, which)
+        height, width = self.shape
+        cells = np.floor(y.clip(0, height - 1, out=y), out=y)
+        cells *= width
+        cells += x.clip(0, width - 1, out=x)
+        cells[np.isnan(cells)] = 0
+        return cells.astype(np.intp)
 
 
 def _crowding(counts: Array) -> Array:

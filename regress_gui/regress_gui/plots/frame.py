@@ -18,7 +18,7 @@ TICK = 4.0
 GAP = 4.0
 BAR_WIDTH = 11.0
 X_TICK_PIXELS = 56
-Y_TICK_PIXELS = 32
+Y_TICK_PIXELS = 27
 LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 

@@ -10,13 +10,13 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from regress_core.base import Array
 from regress_core.formatting import format_number
 from regress_core.plugin.views import Axis, Surface
-from regress_gui.plots.extents import LARGEST, span_of, widen
+from regress_gui.plots.extents import LARGEST, REACH, span_of, widen
 from regress_gui.plots.item import REACH_PIXELS, LayerItem, Reading, describe_place
 from regress_gui.plots.scales import Span, Viewport, shares_of
 from regress_gui.plots.theme import heat_colors
 from regress_gui.plots.ticks import number_ticks
 
-CONTOUR_COUNT = 12
+CONTOUR_COUNT = 14
 
 
 class HeatMapItem(LayerItem[Surface]):
@@ -37,7 +37,7 @@ class HeatMapItem(LayerItem[Surface]):
             centres = QRectF(0.5, 0.5, image.width() - 1, image.height() - 1)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self._bounds(viewport), image, centres)
-        low, high = np.clip(span_of(Axis(), surface.z) or heat, *heat)
+        low, high = np.clip(span_of(Axis(), surface.z) or heat, *widen(heat, REACH))
         rounds = number_ticks(widen((low, high)), CONTOUR_COUNT)
         levels = list(surface.levels) or [level for level, _ in rounds]
         x, y = trace_contours(surface, levels)
@@ -53,7 +53,7 @@ class HeatMapItem(LayerItem[Surface]):
         column = [np.interp(y, surface.y, heights) for heights in surface.z]
         z = format_number(float(np.interp(x, surface.x, column)))
         lines = [f"{surface.label or 'z'}: {z}", *describe_place(viewport, x, y)]
-        return Reading(2 * REACH_PIXELS, place, lines)
+        return Reading(2 * REACH_PIXELS, place, lines, snapped=False)
 
     def _bounds(self, viewport: Viewport) -> QRectF:
         x, y = self.layer.x, self.layer.y

@@ -18,12 +18,16 @@ REACH_PIXELS = 9.0
 
 @dataclass(frozen=True)
 class Reading:
-    """What lies under the pointer. Of several, the one at the least `distance` is shown."""
+    """What lies under the pointer. Of several, the one at the least `distance` is shown.
+
+    An area, such as a band, has no `place` of its own: it is not `snapped` to, nor ringed.
+    """
 
     distance: float
     place: QPointF
     lines: list[str]
     row: int | None = None
+    snapped: bool = True
 
 
 class LayerItem(QGraphicsObject, Generic[L]):

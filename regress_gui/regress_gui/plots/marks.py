@@ -55,7 +55,7 @@ class Mark:
         table[:, 2:] = [0, 0, size, size, 1 / ratio, 1 / ratio, 0, 1]
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.drawPixmapFragments(*fragments.drawargs(), stamp)
+        painter.drawPixmapFragments(*fragments.drawargs(), stamp)  # type: ignore[call-arg]
         painter.restore()
 
 
@@ -65,7 +65,8 @@ def mark_for(points: Points, theme: Theme, crowd: int = 1) -> Mark:
     radius = float(np.interp(crowding, [1.5, 2.5, 3.3, 4.3], [3.8, 3.0, 2.2, 1.5]))
     if points.marker == "ring":
         radius = float(np.interp(crowding, [1.0, 2.5, 4.0], [6.5, 3.6, 2.2]))
-        return Mark(radius, edge=theme.color(points.color, 0.9), edge_width=0.5 + radius / 7)
+        opacity = float(np.interp(crowding, [2.0, 4.0], [0.95, 0.35]))
+        return Mark(radius, edge=theme.color(points.color, opacity), edge_width=0.5 + radius / 7)
     if points.marker == "cross":
         return Mark(radius * 0.9, edge=theme.color(points.color), edge_width=1.5, cross=True)
     opacity = float(np.interp(crowding, [1.5, 2.5, 4.3], [0.9, 0.68, 0.38]))

@@ -45,7 +45,8 @@ class Overlay(QGraphicsItem):
             painter.setBrush(translucent(SELECTED, 0.18))
             painter.drawPolygon(self.lasso, Qt.FillRule.WindingFill)
         elif self.reading:
-            Mark(5.5, edge=theme.text, edge_width=1.4).draw(painter, [self.reading.place])
+            if self.reading.snapped:
+                Mark(5.5, edge=theme.text, edge_width=1.4).draw(painter, [self.reading.place])
             self._draw_label(painter, self.reading, bounds)
 
     def _draw_label(self, painter: QPainter, reading: Reading, bounds: QRectF) -> None:

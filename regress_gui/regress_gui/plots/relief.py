@@ -12,14 +12,14 @@ from regress_core.base import Array
 from regress_core.plugin.views import Axis, Plot, Points, Surface
 from regress_gui.plots.extents import span_of, union, widen
 from regress_gui.plots.heat_map import cell_corners
-from regress_gui.plots.marks import mark_for
+from regress_gui.plots.marks import Mark, mark_for
 from regress_gui.plots.scales import Span, shares_of, straighten
 from regress_gui.plots.text import draw_text, draw_turned_text
 from regress_gui.plots.theme import Theme, heat_colors
 from regress_gui.plots.ticks import choose_ticks
 
 MOST_CELLS = 32  # along each side
-MOST_POINTS = 1_600
+MOST_POINTS, FEW_POINTS = 1_600, 300
 BOX = np.array([1.0, 1.0, 0.68])  # half its size along x, y and z
 EYE_DISTANCE = 9.0
 LIGHT = np.array([-0.35, -0.45, 0.82])
@@ -73,10 +73,18 @@ class Relief:
         boxed = self._to_box(quads)
         inside = (np.abs(boxed[..., 2]) <= BOX[2] * 1.001).any(axis=1)
         self._quads = boxed[inside].clip(-BOX, BOX)
-        shares = shares_of(widen(observed or fitted), quads[inside, :, 2].mean(axis=1))
+        shares = shares_of(self._spans[2], quads[inside, :, 2].mean(axis=1))
         self._colors = _shade(self._quads, heat_colors(shares)[:, :3])
 
-    def draw(self, painter: QPainter, bounds: QRectF, camera: Camera, theme: Theme) -> None:
+    def draw(
+        self,
+        painter: QPainter,
+        bounds: QRectF,
+        camera: Camera,
+        theme: Theme,
+        *,
+        hurried: bool = False,
+    ) -> None:
         projection = _Projection(bounds, camera)
         painter.setFont(theme.font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -127,18 +135,27 @@ class Relief:
         corners = pg.functions.ndarray_from_qpolygonf(outline)
         places = dots[:, :2].tolist()
         mark = self._points and mark_for(self._points, theme, 2 * len(dots))
-        dot_fill, dot_edge = theme.color(1, 0.9), QPen(theme.background, 0.5)
+        mesh = QPen(theme.text, 0.5 if theme.paper else 0)
+        dot_fill = theme.color(1, 0.9)
+        dot_edge = (
+            QPen(theme.background, 0.5) if len(dots) < FEW_POINTS else QPen(Qt.PenStyle.NoPen)
+        )
         for index in np.argsort(depths).tolist():
             if index < len(quads):
                 corners[:] = quads[index, :, :2]
                 fill, edge = self._colors[index]
-                painter.setPen(QPen(edge, 0.5 if theme.paper else 0))
+                mesh.setColor(edge)
+                painter.setPen(mesh)
                 painter.setBrush(fill)
                 painter.drawConvexPolygon(outline)
             elif mark:
-                painter.setPen(dot_edge if len(dots) < 300 else Qt.PenStyle.NoPen)
+                painter.setPen(dot_edge)
                 painter.setBrush(dot_fill)
                 painter.drawEllipse(QPointF(*places[index - len(quads)]), mark.radius, mark.radius)
+        if mark and len(dots) < FEW_POINTS:  # let those behind the surface show through
+            Mark(mark.radius - 0.5, theme.color(1, 0.4)).draw(
+                painter, [QPointF(*p) for p in places]
+            )
 
     def _draw_axis(
         self,

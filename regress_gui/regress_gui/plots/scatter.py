@@ -87,9 +87,7 @@ class PointsItem(LayerItem[Points]):
             return None
         index = near[best]
         row = None if points.rows is None else int(points.rows[index])
-        heading = [f"Row {row + 1:,}" if row is not None else "", points.label]
-        lines = [" · ".join(filter(None, heading))]
-        lines += describe_place(viewport, points.x[index], points.y[index])
+        lines = [points.label, *describe_place(viewport, points.x[index], points.y[index])]
         if points.z is not None:
             lines.append(f"Observed: {format_number(float(points.z[index]), 5)}")
         # A point wins over the curve that passes through it.
@@ -105,9 +103,10 @@ class PointsItem(LayerItem[Points]):
         _draw_density(painter, viewport, cloud, QColor("white"), least=0.08, most=0.45)
         shares = np.nan_to_num(shares_of(heat, z[cloud.marks])).clip(0, 1)
         steps = np.round(shares * HEAT_STEPS)
-        edge = translucent(QColor("white"), 0.85 if len(steps) < 1_000 else 0.45)
+        opacity = 0.85 if len(steps) < 1_000 else 0.45
         for step in np.unique(steps):
             fill = QColor(*heat_colors(np.array([step / HEAT_STEPS]))[0].tolist())
+            edge = translucent(QColor("black" if step > 0.7 * HEAT_STEPS else "white"), opacity)
             heated = replace(mark, fill=fill, edge=edge, edge_width=0.8)
             self._draw_marks(painter, viewport, cloud.marks[steps == step], heated)
 

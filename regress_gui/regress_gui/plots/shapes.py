@@ -49,8 +49,8 @@ class CurveItem(LayerItem[C]):
         if not (distances <= REACH_PIXELS).any():
             return None
         best = np.nanargmin(distances)
-        values = viewport.x.to_value(place.x()), viewport.y.to_value(heights[best])
-        lines = [self.name(), *describe_place(viewport, *values)]
+        at, value = viewport.x.to_value(place.x()), viewport.y.to_value(float(heights[best]))
+        lines = [self.name(), *describe_place(viewport, at, value)]
         return Reading(distances[best], QPointF(place.x(), heights[best]), lines)
 
 
@@ -92,10 +92,14 @@ class BandItem(LayerItem[Band]):
         x, lower = _near_pixels(viewport, band.x, lower)
         _, upper = _near_pixels(viewport, band.x, band.upper)
         known = np.flatnonzero(np.isfinite(x + lower + upper))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, not _is_jagged(viewport, x, upper))
         for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
-            outline = pg.arrayToQPath(
-                np.append(x[run], x[run[::-1]]), np.append(lower[run], upper[run[::-1]])
-            )
+            # Each column of pixels needs only the band's extremes in it.
+            columns = np.flatnonzero(np.diff(np.floor(x[run]), prepend=np.nan))
+            across = x[run][columns]
+            bottom = np.maximum.reduceat(lower[run], columns)
+            top = np.minimum.reduceat(upper[run], columns)
+            outline = pg.arrayToQPath(np.append(across, across[::-1]), np.append(bottom, top[::-1]))
             painter.fillPath(outline, band_fill(viewport.theme, band.color, band.faint))
 
     def read(self, place: QPointF, viewport: Viewport) -> Reading | None:
@@ -109,7 +113,7 @@ class BandItem(LayerItem[Band]):
             return None
         low, high = (describe_value(viewport.y.axis, y, viewport.y.span) for y in bounds)
         lines = [f"{band.label}: {low} to {high}", describe_place(viewport, x, bounds[0])[0]]
-        return Reading(2 * REACH_PIXELS, place, lines)
+        return Reading(2 * REACH_PIXELS, place, lines, snapped=False)
 
 
 class BarsItem(LayerItem[Bars]):
@@ -168,12 +172,17 @@ def stroke(painter: QPainter, viewport: Viewport, x: Array, y: Array, pen: QPen)
         moved = (np.diff(np.round(across)) != 0) | (np.diff(np.round(down)) != 0)
         keep = np.append(True, moved)
         across, down = across[keep], down[keep]
-    area = viewport.area
-    seen = across.clip(area.left(), area.right()), down.clip(area.top(), area.bottom())
-    length = np.nansum(np.hypot(np.diff(seen[0]), np.diff(seen[1])))
-    if length > JAGGED_PIXELS and not viewport.theme.paper:
-        pen = QPen(pen.color(), 0)  # wider, a jagged line takes a hundred times as long
+    if _is_jagged(viewport, across, down):
+        pen = QPen(pen.color(), 0)
     painter.strokePath(pg.arrayToQPath(across, down, connect="finite"), pen)
+
+
+def _is_jagged(viewport: Viewport, across: Array, down: Array) -> bool:
+    """Whether to draw plainly: wide or smoothed, such a line takes a hundred times as long."""
+    area = viewport.area
+    steps = np.diff(across.clip(area.left(), area.right()))
+    rises = np.diff(down.clip(area.top(), area.bottom()))
+    return bool(np.nansum(np.hypot(steps, rises)) > JAGGED_PIXELS) and not viewport.theme.paper
 
 
 def _near_pixels(viewport: Viewport, x: Array, y: Array) -> tuple[Array, Array]:

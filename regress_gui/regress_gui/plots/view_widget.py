@@ -1,6 +1,7 @@
 """A `View`: its plots in a grid, its caption, and the controls of its replay."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
 
 from regress_core.base import Array
 from regress_core.plugin.views import View
-from regress_gui.plots.canvas import PlotCanvas
+from regress_gui.plots.canvas import PlotCanvas, count_from_one
 from regress_gui.plots.replay import ReplayBar
 
 
@@ -25,6 +26,7 @@ class ViewWidget(QWidget):
         self._canvases: list[PlotCanvas] = []
         self._selection: Array = np.empty(0, dtype=np.intp)
         self._dimmed = self._lasso = False
+        self._locate: Callable[[int], str] = count_from_one
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
 
@@ -70,6 +72,11 @@ class ViewWidget(QWidget):
         for canvas in self._canvases:
             canvas.set_dimmed(dimmed)
 
+    def set_row_names(self, locate: Callable[[int], str]) -> None:
+        self._locate = locate
+        for canvas in self._canvases:
+            canvas.set_row_names(locate)
+
     def set_lasso(self, on: bool) -> None:
         self._lasso = on
         for canvas in self._canvases:
@@ -101,6 +108,7 @@ class ViewWidget(QWidget):
         canvas.set_selection(self._selection)
         canvas.set_dimmed(self._dimmed)
         canvas.set_lasso(self._lasso)
+        canvas.set_row_names(self._locate)
         canvas.rows_picked.connect(self.rows_picked)
         canvas.x_clicked.connect(self.x_clicked)
         return canvas

@@ -149,6 +149,12 @@ def test_hover_reads_a_point_a_curve_a_band_or_nothing(user, parabola):
     assert user.hover(1, 60) is None
 
 
+def test_hover_names_a_row_as_its_table_does(user, parabola):
+    user.canvas.set_row_names(lambda row: f"line {row + 4}")
+    user.show(parabola)
+    assert user.hover(5, 25)[0] == "Line 109"
+
+
 def test_hover_reads_a_surface(user, bowl):
     user.show(bowl)
     label, height = user.hover(0.6, -0.8)[0].split(": ")
