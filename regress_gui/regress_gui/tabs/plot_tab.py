@@ -18,6 +18,7 @@ class PlotTab(AskingPanel):
         self.dimmer = Dimmer(self, self._dim)
         for plot in plots:
             plot.rows_picked.connect(document.select)
+            plot.set_row_names(lambda row: document.state.table.locate(row))
         document.selection_changed.connect(self._show_selection)
         self._show_selection()
 
