@@ -45,7 +45,7 @@ def coverage(model, new):
 def small_limits(monkeypatch):
     """Bring on, at 300 rows, all that is done for thousands."""
     limits = {"TUNING_POINTS": 80, "REFINING_POINTS": 80, "EXACT_POINTS": 200, "LOW_RANK": 60}
-    for name, value in {**limits, "JUDGED_LOW_RANK_POINTS": 250}.items():
+    for name, value in {**limits, "JUDGED_LOW_RANK_POINTS": 500}.items():
         monkeypatch.setattr(members, name, value)
     monkeypatch.setattr(strategies, "REFIT_ALL_POINTS", 100)
 
@@ -162,7 +162,9 @@ def test_rows_of_little_weight_are_ignored_and_have_wide_intervals(params):
     model = fit(rg.Data(data.x, y, np.where(poor, 1e-4, 1)), **params)
     assert 1 + excess_error(model) < 1.1 * (1 + excess_error(fit(data.take(~poor), **params)))
     lower, upper = model.predict_intervals(data.x[:2], 0.95, np.array([1, 1e-4])).prediction
-    assert (upper - lower) / 2 == pytest.approx(np.array([1, 100]) * 1.96 * NOISE, rel=0.4)
+    reach = 1.96 * NOISE * np.sqrt(1 + excess_error(model))
+    assert (upper - lower) / 2 == pytest.approx([reach, 100 * reach], rel=0.3)
+    assert model.errors.typical_weight == pytest.approx(1e-4 ** (1 / 3))
 
 
 def test_categories_work_whatever_their_levels_are_called():

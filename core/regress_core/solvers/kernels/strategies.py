@@ -188,7 +188,7 @@ def _assemble(
         members=tuple(team),
         y_centre=prepared.y_centre,
         y_spread=prepared.y_spread,
-        errors=HeldOutErrors.learn(prepared.y_spread * residuals, prepared.mean_weight),
+        errors=HeldOutErrors.learn(residuals, prepared),
         n_points=len(problem.sample),
         screening=screening,
         runs=tuple(runs),
