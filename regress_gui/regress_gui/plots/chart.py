@@ -76,11 +76,10 @@ class Chart(QGraphicsWidget):
         spare = {id(item.layer): item for item in self.items} if same_axes else {}
         items = []
         if plot:
-            items = [
-                spare.pop(id(each), None) or self._add_item(each, plot) for each in plot.layers
-            ]
-        for depth, item in enumerate(items):
-            item.setZValue(depth)
+            for depth, layer in enumerate(plot.layers):
+                kept = spare.pop(id(layer), None)
+                items.append(kept or self._add_item(layer, plot))
+                items[-1].setZValue(depth)
         for item in set(self.items) - set(items):
             for job in item.findChildren(SlicedJob):
                 job.cancel()

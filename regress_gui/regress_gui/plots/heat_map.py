@@ -49,7 +49,7 @@ class HeatMapItem(LayerItem[Surface]):
         if not self._bounds(viewport).contains(place):
             return None
         surface = self.layer
-        x, y = viewport.x.to_value(place.x()), viewport.y.to_value(place.y())
+        x, y = viewport.values_at(place)
         column = [np.interp(y, surface.y, heights) for heights in surface.z]
         z = format_number(float(np.interp(x, surface.x, column)))
         lines = [f"{surface.label or 'z'}: {z}", *describe_place(viewport, x, y)]

@@ -72,6 +72,9 @@ class Viewport:
     def locate(self, x: float, y: float) -> QPointF:
         return QPointF(float(self.x.to_pixels(x)), float(self.y.to_pixels(y)))
 
+    def values_at(self, place: QPointF) -> tuple[float, float]:
+        return self.x.to_value(place.x()), self.y.to_value(place.y())
+
 
 def shares_of(span: Span, values: ArrayLike) -> Array:
     """How far along `span` each value lies, from 0 to 1."""

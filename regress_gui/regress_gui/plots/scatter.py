@@ -147,7 +147,7 @@ def _draw_density(
     then = cloud.viewport
     corner = then.area.topLeft()
     far = corner + QPointF(image.width(), image.height()) * CELL_PIXELS
-    now = [viewport.locate(then.x.to_value(p.x()), then.y.to_value(p.y())) for p in (corner, far)]
+    now = [viewport.locate(*then.values_at(place)) for place in (corner, far)]
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.drawImage(QRectF(*now), image.convertedTo(QImage.Format.Format_ARGB32_Premultiplied))

@@ -49,9 +49,9 @@ class CurveItem(LayerItem[C]):
         if not (distances <= REACH_PIXELS).any():
             return None
         best = np.nanargmin(distances)
-        at, value = viewport.x.to_value(place.x()), viewport.y.to_value(float(heights[best]))
-        lines = [self.name(), *describe_place(viewport, at, value)]
-        return Reading(distances[best], QPointF(place.x(), heights[best]), lines)
+        on_curve = QPointF(place.x(), heights[best])
+        lines = [self.name(), *describe_place(viewport, *viewport.values_at(on_curve))]
+        return Reading(distances[best], on_curve, lines)
 
 
 class MovingLineItem(CurveItem[MovingLine]):
