@@ -2,7 +2,6 @@
 
 import csv
 import io
-import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -14,7 +13,14 @@ from regress_core.formatting import count, listing
 from regress_core.tables.layout import Layout
 from regress_core.tables.numbers import MISSING_NUMBERS
 from regress_core.tables.options import NO_SEPARATOR, SPACES, WIDE_GAPS
-from regress_core.tables.rows import UNIT_SEPARATOR, Row, content, split_lines, split_spaced
+from regress_core.tables.rows import (
+    UNIT_SEPARATOR,
+    OpenQuote,
+    Row,
+    content,
+    split_lines,
+    split_spaced,
+)
 
 NO_MARK = "\x1e"  # with this as the decimal mark, only whole numbers are read as numbers
 
@@ -45,12 +51,6 @@ class Splitter:
         self._used = max(named, min(self._width, self.layout.body[0].extent))
         self._is_spaced = self.separator in (SPACES, WIDE_GAPS)
 
-    def split(self, text: str, first_line: int) -> Block:
-        """Raises `OpenQuote` if `text` stops inside a quoted cell."""
-        if "\0" in text:
-            text = text.replace("\0", "")
-        return self._split_regular(text, first_line) or self._split_irregular(text, first_line)
-
     def warnings(self) -> list[str]:
         if not self.misfits:
             return self.remarks[:3]
@@ -63,17 +63,20 @@ class Splitter:
         )
         return [left_out, *self.remarks[:3]]
 
-    def _split_regular(self, text: str, first_line: int) -> Block | None:
-        """None unless each line is one row of data."""
+    def split_regular(self, text: str) -> list[Array] | None:
+        """The columns, or None unless each line is one row of data. Any thread may call it."""
         if self.separator == WIDE_GAPS or not self.separator.isascii():
             return None
         separator = {SPACES: r"\s+", NO_SEPARATOR: UNIT_SEPARATOR}.get(
             self.separator, self.separator
         )
         try:
-            with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-                columns = self._parse(text, separator)
-        except (pd.errors.ParserError, pd.errors.ParserWarning, pd.errors.EmptyDataError):
+            # pandas refuses any line that is too wide except the first, which it would trim.
+            _, first = next(split_lines([text[: text.find("\n") + 1] or text], self.separator))
+            if len(first) > self._width:
+                return None
+            columns = self._parse(text, separator)
+        except (OpenQuote, pd.errors.ParserError, pd.errors.EmptyDataError):
             return None
         n_rows = len(columns[0])
         if '"' in text and n_rows != text.count("\n") + (not text.endswith("\n")):
@@ -86,9 +89,10 @@ class Splitter:
                 blank &= pd.isna(column)
         if blank.any() or _may_hold_comments(columns[0]):
             return None
-        return Block(columns, np.arange(first_line, first_line + n_rows), n_rows)
+        return columns
 
-    def _split_irregular(self, text: str, first_line: int) -> Block:
+    def split_irregular(self, text: str, first_line: int) -> Block:
+        """Raises `OpenQuote` if `text` stops inside a quoted cell."""
         lines = io.StringIO(text, newline="\n").readlines()
         records = list(split_lines(lines, self.separator, first_line))
         if self._is_cut_short(text):
@@ -166,7 +170,7 @@ class Splitter:
             if as_text
             else MISSING_NUMBERS,
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=" " in text,  # it slows the parser by a third
             low_memory=False,
         )
         # pandas makes its own objects of True and of huge integers, and forgets their spelling.

@@ -45,16 +45,18 @@ class Cells:
 
 
 class CellsBuilder:
-    """Gathers a column from one stretch of rows after another."""
+    """Gathers a column from one stretch of rows after another, each straight into its place."""
 
-    def __init__(self) -> None:
-        self._pieces: list[Array] = []
+    def __init__(self, expected_rows: int) -> None:
+        self._numbers = _Growing(np.float64(np.nan), expected_rows)
+        self._codes = _Growing(np.int32(-1), expected_rows)
         self._known: dict[str, int] = {}
         self._overflow: list[Array] = []
-        self._n_texts = 0
+        self._n_rows = self._n_texts = 0
 
     def add_numbers(self, numbers: Array) -> None:
-        self._pieces.append(numbers.astype(float, copy=False))
+        self._numbers.put(self._n_rows, numbers)
+        self._n_rows += len(numbers)
 
     def add_texts(self, codes: Array, texts: Sequence[str]) -> None:
         """`codes` are positions in `texts`, or −1 for an empty cell."""
@@ -67,26 +69,43 @@ class CellsBuilder:
             self._overflow.append(np.array(texts, dtype=StringDType()))
             places = np.arange(self._n_texts, self._n_texts + len(texts))
             self._n_texts += len(texts)
-        self._pieces.append(np.append(places, -1).astype(np.int32)[codes])
+        self._codes.put(self._n_rows, np.append(places, -1)[codes])
+        self._n_rows += len(codes)
 
     def finish(self) -> Cells:
-        """The whole column. The builder lets go of its pieces."""
-        pieces, self._pieces = self._pieces, []
-        n_rows = sum(map(len, pieces))
-        if any(piece.dtype == float for piece in pieces):
-            numbers = np.concatenate([_or_filler(piece, np.float64(np.nan)) for piece in pieces])
-        else:
-            numbers = np.broadcast_to(np.nan, n_rows)
         if not self._n_texts:
-            return Cells(np.ascontiguousarray(numbers))
-        codes = np.concatenate([_or_filler(piece, np.int32(-1)) for piece in pieces])
+            return Cells(self._numbers.finish(self._n_rows))
+        if self._numbers.length:
+            numbers = self._numbers.finish(self._n_rows)
+        else:
+            numbers = np.broadcast_to(np.nan, self._n_rows)
         texts = np.concatenate([np.array(list(self._known), dtype=StringDType()), *self._overflow])
         self._known, self._overflow = {}, []
-        return Cells(numbers, codes, texts)
+        return Cells(numbers, self._codes.finish(self._n_rows), texts)
 
 
-def _or_filler(piece: Array, filler: np.generic) -> Array:
-    return piece if piece.dtype == filler.dtype else np.broadcast_to(filler, len(piece))
+class _Growing:
+    """An array that is written from start to end, with `filler` wherever nothing is put."""
+
+    def __init__(self, filler: np.generic, expected: int) -> None:
+        self.length = 0
+        self._filler, self._expected = filler, expected
+        self._array = np.empty(0, filler.dtype)
+
+    def put(self, start: int, values: Array) -> None:
+        end = start + len(values)
+        if end > len(self._array):
+            larger = np.empty(max(self._expected, end + start // 2), self._array.dtype)
+            larger[: self.length] = self._array[: self.length]
+            self._array = larger
+        self._array[self.length : start] = self._filler
+        self._array[start:end] = values
+        self.length = end
+
+    def finish(self, length: int) -> Array:
+        self.put(length, np.empty(0))
+        self._array.resize(length, refcheck=False)  # no view of it has been given out
+        return self._array
 
 
 def cells_of(values: Iterable[object]) -> Cells:

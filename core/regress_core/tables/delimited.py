@@ -1,32 +1,26 @@
 """Reading separated and space-aligned text."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
-import pandas as pd
 
-from regress_core.errors import InputError
 from regress_core.plugin.task import Task
 from regress_core.tables.blocks import NO_MARK, Splitter
-from regress_core.tables.cells import CellsBuilder
-from regress_core.tables.grid import Grid, table_from_grid
+from regress_core.tables.grid import table_from_grid
 from regress_core.tables.layout import Layout, find_layout
-from regress_core.tables.limits import MAX_CELLS, check_limit
 from regress_core.tables.names import find_name
 from regress_core.tables.numbers import read_number
 from regress_core.tables.options import DecimalMark, ReadOptions
-from regress_core.tables.rows import OpenQuote
+from regress_core.tables.scan import scan
 from regress_core.tables.separators import declared_separator, guess_separator, head_rows
 from regress_core.tables.table import Table
 from regress_core.tables.text import Text, check_is_text
 
 _HEAD_LINES = 400
-_HEAD_CHARACTERS = 60_000
+_HEAD_CHARACTERS = 25_000
 _FEWEST_HEAD_LINES = 12
-_BLOCK_CHARACTERS = 3_000_000
-_BLOCK_CHARACTERS_PER_COLUMN = 2_000
-_PREVIEW_CHARACTERS = 100_000
+_ENOUGH_VOTES = 200
 
 
 def read_text(text: Text, options: ReadOptions, task: Task, *, start_only: bool = False) -> Table:
@@ -41,7 +35,7 @@ def read_text(text: Text, options: ReadOptions, task: Task, *, start_only: bool 
 
     def read(as_text: Collection[int], task: Task) -> Table:
         splitter = Splitter(layout, separator, NO_MARK if in_doubt else mark or ".", as_text)
-        grid = _scan(text, splitter, found, task.part(0, 0.9), start_only)
+        grid = scan(text, splitter, found, task.part(0, 0.9), start_only)
         return table_from_grid(grid, options, task.part(0.9, 1))
 
     names = layout.names
@@ -77,6 +71,8 @@ def _head_mark(layout: Layout, separator: str) -> tuple[DecimalMark | None, bool
     votes: Counter[DecimalMark] = Counter()
     two_ways = False
     for row in layout.body:
+        if votes.total() > _ENOUGH_VOTES:
+            break
         for number in map(read_number, (row.cells[place] for place in row.values & layout.valued)):
             if number is None or number.point == number.comma:
                 continue
@@ -90,50 +86,3 @@ def _head_mark(layout: Layout, separator: str) -> tuple[DecimalMark | None, bool
     is_contested = bool(others) and most < 5 * others[0][1]
     is_lone = most == 1 and two_ways and (mark, separator) != (".", ",")
     return (None, True) if is_contested or is_lone else (mark, False)
-
-
-def _scan(text: Text, splitter: Splitter, found: ReadOptions, task: Task, start_only: bool) -> Grid:
-    layout = splitter.layout
-    builders = [CellsBuilder() for _ in layout.headings]
-    size = max(_BLOCK_CHARACTERS, _BLOCK_CHARACTERS_PER_COLUMN * len(builders))
-    if start_only:
-        size = _PREVIEW_CHARACTERS
-    line, n_rows, n_characters, row_lines = layout.body[0].line, 0, 0, []
-    with text.open() as lines:
-        for _ in range(line - 1):
-            lines.next()
-        chunk = lines.block(size).removeprefix("\ufeff")
-        while chunk:
-            task.progress(min(1, n_characters / text.size))
-            try:
-                block = splitter.split(chunk, line)
-            except OpenQuote as quote:
-                more = lines.block(size) if len(chunk) < 4 * size else ""
-                if not more:
-                    raise InputError(
-                        f"A quotation mark in line {quote.line:,} of {text.name} is never closed. "
-                        "The file may be cut short."
-                    ) from None
-                chunk += more
-                continue
-            _add(builders, block.columns)
-            row_lines.append(block.lines)
-            line, n_rows = line + block.n_lines, n_rows + len(block.lines)
-            n_characters += len(chunk)
-            check_limit(n_rows * len(builders), MAX_CELLS, text.name, "cells")
-            chunk = "" if start_only else lines.block(size)
-    columns = []
-    for builder in builders:
-        task.progress(1)
-        columns.append(builder.finish())
-    all_lines = np.concatenate(row_lines)
-    return Grid(text.name, layout, columns, all_lines, found, warnings=splitter.warnings())
-
-
-def _add(builders: Sequence[CellsBuilder], columns: Sequence[np.ndarray]) -> None:
-    for builder, column in zip(builders, columns, strict=False):
-        if column.dtype == object:
-            codes, texts = pd.factorize(column)
-            builder.add_texts(codes, texts.tolist())
-        else:
-            builder.add_numbers(column)

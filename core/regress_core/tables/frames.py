@@ -104,7 +104,7 @@ def _cells(values: "pd.Series[Any]") -> Cells:
     if not isinstance(values.dtype, pd.CategoricalDtype) and (
         pd.api.types.infer_dtype(values) == "string"
     ):
-        builder = CellsBuilder()
+        builder = CellsBuilder(len(values))
         for start in range(0, len(values), _BATCH):
             codes, texts = pd.factorize(values.iloc[start : start + _BATCH])
             builder.add_texts(codes, texts.tolist())

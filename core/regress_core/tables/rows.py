@@ -16,6 +16,7 @@ UNIT_SEPARATOR = "\x1f"  # a character that no table uses
 
 # A bracketed unit stays with its name: "Time (s)".
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"|([^ \t\n]+(?: [(\[][^\d)\]][^)\]]*[)\]])?)')
+_PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 _WIDE_GAP = re.compile(r"[ \t]{2,}|\t")
 _COMMENT = re.compile(r"\s*(#(?!\d)|//|%\s)")
 _RULE = re.compile(r"[-=_:+*~ ]{3,}")
@@ -72,7 +73,7 @@ class OpenQuote(Exception):
 
 @lru_cache(maxsize=4096)
 def content(cell: str) -> Literal["value", "missing", "word"]:
-    if read_number(cell) or read_date(cell):
+    if _PLAIN_NUMBER.fullmatch(cell) or read_number(cell) or read_date(cell):
         return "value"
     return "missing" if is_missing(cell) else "word"
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from regress_core.tables.options import NO_SEPARATOR, SPACES, WIDE_GAPS
 from regress_core.tables.rows import OpenQuote, Row, split_lines
 
+_FIRST_LINES, _LAST_LINES = 80, 30  # the last are data even under a long preamble
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 # Tabs, semicolons and bars are seldom part of a value. Commas and spaces often are.
 _HEAD_START = {
@@ -28,6 +29,7 @@ def declared_separator(line: str) -> str | None:
 
 
 def guess_separator(lines: Sequence[str]) -> str:
+    lines = [*lines[:_FIRST_LINES], *lines[_FIRST_LINES:][-_LAST_LINES:]]
     text = "".join(lines)
     candidates = [mark for mark in _HEAD_START if mark in text or mark == NO_SEPARATOR]
     return max(candidates, key=lambda mark: _HEAD_START[mark] + _fit(lines, mark))

@@ -58,9 +58,13 @@ class Lines:
         check_limit(len(line), MAX_LINE_CHARACTERS, f"A line of {self.name}", "characters")
         return line
 
-    def block(self, size: int) -> str:
-        """Whole lines of about `size` characters in all, or "" at the end."""
-        return self.stream.read(size) + self.next()
+    def chunks(self, size: int) -> Iterator[str]:
+        """The rest, as whole lines of about `size` characters at a time."""
+        while chunk := self.stream.read(size) + self.next():
+            # Fixed-width exports pad with NULs, at which pandas would end the cell.
+            if "\0" in chunk:
+                chunk = chunk.replace("\0", "")
+            yield chunk.removeprefix("\ufeff") or "\n"
 
 
 def pasted_text(name: str, text: str) -> Text:

@@ -8,7 +8,7 @@ import pytest
 from regress_core.analysis.dataset import prepare
 from regress_core.analysis.setup import Roles
 from regress_core.errors import InputError
-from regress_core.tables import delimited
+from regress_core.tables import scan
 
 
 @pytest.fixture
@@ -88,7 +88,7 @@ def test_many_readings_below_a_limit_do_not_make_a_category(column):
 
 
 def test_type_is_judged_on_all_rows(read, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 50_000)
+    monkeypatch.setattr(scan, "_BLOCK_CHARACTERS", 50_000)
     start = "".join(f"{n};{n};0{n % 3};\n" for n in range(50_000))
     table = read(f"a;b;c;d\n{start}0,5;oops;x;True\n" + "1;1;y;False\n" * 20_000)
     a, b, c, d = table.columns
