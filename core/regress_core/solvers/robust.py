@@ -17,7 +17,7 @@ from regress_core.formatting import count, format_number
 from regress_core.plugin.data import Data
 from regress_core.plugin.model import Statistic
 from regress_core.plugin.task import Task
-from regress_core.plugin.views import NEUTRAL, Axis, Line, Plot, Points, View
+from regress_core.plugin.views import NEUTRAL, Axis, Layer, Line, Plot, Points, View
 from regress_core.solvers import linear
 
 LossName: TypeAlias = Literal["huber", "tukey"]
@@ -40,7 +40,7 @@ class Loss(Frozen):
         size = np.abs(scaled) / self.tuning
         if self.name == "huber":
             return np.asarray(1 / np.maximum(size, 1))
-        return np.square(1 - np.square(np.minimum(size, 1)))
+        return np.asarray((1 - np.minimum(size, 1) ** 2) ** 2)
 
     def slopes(self, scaled: Array) -> Array:
         """ψ′(u)."""
@@ -69,7 +69,7 @@ class RobustModel(linear.LinearModel):
         flagged = weights < FLAGGED_WEIGHT
         reach = math.asinh(max(np.abs(scaled).max(), 1.2 * self.loss.tuning))
         grid = np.sinh(np.linspace(-reach, reach, 601))
-        layers = [
+        layers: list[Layer] = [
             Line(grid, self.loss.weights(grid), color=NEUTRAL),
             Points(scaled[~flagged], weights[~flagged]),
             Points(scaled[flagged], weights[flagged], "down-weighted", color=2, marker="ring"),

@@ -23,7 +23,7 @@ def infer_dimensions(formula: Formula) -> Array:
     equations = []
 
     def basis(index: int) -> Array:
-        return np.eye(1, size, index)[0]
+        return np.eye(1, size, index).ravel()
 
     def require(node: Expression, units: Array) -> None:
         if isinstance(node, Call) and node.function in ("+", "-", "neg"):
@@ -61,5 +61,5 @@ def infer_dimensions(formula: Formula) -> Array:
     require(formula.tree, basis(size - 1))
     system = np.nan_to_num(equations, posinf=0, neginf=0)
     unknown = np.s_[n_columns:-1]
-    powers = np.linalg.lstsq(system[:, unknown], -np.delete(system, unknown, axis=1))[0]
+    powers: Array = np.linalg.lstsq(system[:, unknown], -np.delete(system, unknown, axis=1))[0]
     return np.round(powers, 6)

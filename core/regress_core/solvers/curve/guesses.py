@@ -31,7 +31,7 @@ def draw_guesses(
     """`size` values for a parameter whose units have these `powers` of the columns and y."""
     columns = [*data.x.T, data.y]
     involved = [int(column) for column in np.flatnonzero(powers)]
-    guesses = 10 ** rng.uniform(-2.2, 2.2, size) * rng.choice([1, 1, -1], size)
+    guesses: Array = 10 ** rng.uniform(-2.2, 2.2, size) * rng.choice([1, 1, -1], size)
     for column in involved:
         values = columns[column]
         lengths = np.array([np.ptp(values), np.abs(values).max()])

@@ -88,7 +88,7 @@ class Problem:
     def factor(self, values: Array, wanted: Sequence[int]) -> Array:
         """The square R of the QR factorisation of [J r], the weighted Jacobian and residual."""
         size = len(wanted) + 1
-        factors = [np.zeros((size, size))]
+        factors: list[Array] = [np.zeros((size, size))]
         for block in self._blocks(values, wanted):
             factors.append(qr(block, mode="raw", overwrite_a=True, check_finite=False)[1])
         factor: Array = qr(np.vstack(factors[::-1]), mode="raw", check_finite=False)[1]

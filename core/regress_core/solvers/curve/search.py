@@ -97,7 +97,8 @@ def descend(
     def reduced_jacobian(values: Array) -> Array:
         factor = problem.factor(values, [*linear, *searched])[len(linear) :, len(linear) :]
         reduced: Array = qr(np.roll(factor, 1, axis=1), mode="r", check_finite=False)[0]
-        return np.nan_to_num(reduced[:, 1:] / -np.copysign(size, reduced[0, 0]), posinf=0, neginf=0)
+        slopes: Array = reduced[:, 1:] / -np.copysign(size, reduced[0, 0])
+        return np.nan_to_num(slopes, posinf=0, neginf=0)
 
     # In these units, the tolerances mean the same whatever the units of the data.
     units, reach = np.abs(origin[searched]), 1 / column_norms(reduced_jacobian(origin))
@@ -112,18 +113,21 @@ def descend(
     def residual(point: Array) -> Array:
         return np.pad([problem.residual_norm(values_at(*point)) / size], (0, len(searched)))
 
+    def jacobian(point: Array) -> Array:
+        return np.asarray(reduced_jacobian(values_at(*point)) * units)
+
     with np.errstate(all="ignore"):
         found = least_squares(
             residual,
             origin[searched] / units,
-            lambda point: reduced_jacobian(values_at(*point)) * units,
+            jacobian,
             bounds=(problem.lower[searched] / units, problem.upper[searched] / units),
             ftol=tolerance,
             xtol=1e-15,
             gtol=None,
             max_nfev=evaluations,
         )
-    return np.clip(values_at(*found.x), problem.lower, problem.upper)
+    return np.asarray(np.clip(values_at(*found.x), problem.lower, problem.upper))
 
 
 def polish(problem: Problem, values: Array, free: Sequence[int]) -> Solution:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from pydantic import ConfigDict
-from scipy.linalg import solve_triangular
+from scipy.linalg import qr, solve_triangular
 
 from regress_core.base import Array, Frozen
 from regress_core.solvers.linear import Factor, standardized_columns
@@ -43,7 +43,8 @@ class Bowl(Frozen):
             target[0] += factor.r[0, 0] * factor.offset
         columns *= unit
         phi, rank = factor.triangle[:, :-1] @ columns / size, len(kept)
-        triangle = np.linalg.qr(np.column_stack([phi[:, kept], target / size, phi]), mode="r")
+        stacked: Array = np.column_stack([phi[:, kept], target / size, phi])
+        triangle = qr(stacked, mode="r")[0]
         r = triangle[:rank, rank + 1 :].copy()
         if rank < design.width:
             columns = columns[:, kept] @ solve_triangular(r[:, kept], r)

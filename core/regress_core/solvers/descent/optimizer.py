@@ -42,7 +42,7 @@ def forward_difference(objective: Objective, delta: float = 1e-6) -> Gradient:
     """∂E/∂wᵢ ≈ (E(w + δeᵢ) − E(w))/δ."""
 
     def gradient(point: Array) -> Array:
-        nudged = np.array([objective(row) for row in point + delta * np.eye(len(point))])
+        nudged: Array = np.array([objective(row) for row in point + delta * np.eye(len(point))])
         return (nudged - objective(point)) / delta
 
     return gradient

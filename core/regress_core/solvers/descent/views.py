@@ -1,6 +1,6 @@
 """The plots that replay a descent."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy.optimize import minimize
@@ -12,6 +12,7 @@ from regress_core.plugin.task import Task
 from regress_core.plugin.views import (
     NEUTRAL,
     Axis,
+    Layer,
     Line,
     MovingLine,
     Plot,
@@ -28,6 +29,8 @@ from regress_core.solvers.linear.chunks import sample_of
 GRID_SIDE = 161
 CONTOURS = 10
 RIVAL_ITERATIONS = 200
+# So small a c2 asks for the near-exact line searches that textbooks assume.
+RIVAL_OPTIONS: Any = {"maxiter": RIVAL_ITERATIONS, "gtol": 1e-7, "c2": 0.001}
 LOG_AXIS_FROM = 1_000  # iterations
 
 
@@ -55,7 +58,7 @@ def line_plot(design: Design, bowl: Bowl, path: Path, data: Data) -> Plot:
 
     adjusted = y + (at(x[:, column]) - design.matrix(x)) @ closed
     goal, lines = at(ends) @ closed, bowl.coefficients(path.points) @ at(ends).T
-    layers = [
+    layers: list[Layer] = [
         Points(x[:, column], adjusted),
         Line(ends, goal, f"closed form: {equation(goal)}", color=2, style="dashed"),
         MovingLine(ends, lines, [f"descent: {equation(heights)}" for heights in lines]),
@@ -80,7 +83,7 @@ def contour_plot(bowl: Bowl, path: Path, task: Task) -> Plot:
     a, b = first[:, None] - bottom[pair[0]], second - bottom[pair[1]]
     excess = 0.5 * (aa * a**2 + 2 * ab * a * b + bb * b**2)
     levels = bowl.floor + excess.max() * np.geomspace(2e-4, 0.7, CONTOURS)
-    layers = [
+    layers: list[Layer] = [
         Surface(first, second, bowl.floor + excess, "E", levels.tolist(), filled=False),
         *(
             Line(
@@ -124,22 +127,27 @@ def _rival_routes(bowl: Bowl, task: Task) -> dict[str, Array]:
     # Scaling both the loss and the distance to 1 keeps the shape, and suits scipy's tolerances.
     distance, height = float(np.linalg.norm(bottom)) or 1.0, bowl.excess(start) or 1.0
 
+    def loss(point: Array) -> float:
+        return bowl.excess(distance * point) / height
+
+    def gradient(point: Array) -> Array:
+        return bowl.gradient(distance * point) * (distance / height)
+
     def route(method: Literal["CG", "BFGS"], part: Task) -> Array:
         points = [start]
 
-        def record(point: Array) -> None:
+        def record(intermediate_result: Any) -> None:
             part.progress(len(points) / RIVAL_ITERATIONS)
-            points.append(distance * point)
+            points.append(distance * intermediate_result.x)
 
-        # So small a c2 asks for the near-exact line searches that textbooks assume.
         with np.errstate(all="ignore"):
             minimize(
-                lambda point: bowl.excess(distance * point) / height,
+                loss,
                 start,
-                jac=lambda point: bowl.gradient(distance * point) * (distance / height),
+                jac=gradient,
                 method=method,
                 callback=record,
-                options={"maxiter": RIVAL_ITERATIONS, "gtol": 1e-7, "c2": 0.001},
+                options=RIVAL_OPTIONS,
             )
         return np.array(points)
 
