@@ -16,7 +16,7 @@ from regress_gui.plots.marks import Mark, band_fill, pen_for
 from regress_gui.plots.scales import Span, Viewport
 from regress_gui.plots.ticks import describe_value
 
-C = TypeVar("C", Line, Trail, MovingLine)
+C = TypeVar("C", bound=Line | Trail | MovingLine)
 
 FAR_PIXELS = 1e5  # Qt's rasteriser drops or garbles shapes that reach much further
 JAGGED_PIXELS = 5_000
