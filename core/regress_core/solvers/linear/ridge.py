@@ -29,6 +29,7 @@ STEPS_PER_DECADE = 5
 MAX_CANDIDATES = 150
 SMALLEST_SLACK = 1e-10  # 1 − leverage below this is rounding error
 LARGEST_ROUNDING = 1e-5  # of the predictions
+QUICK_WIDTH = 20
 MAX_PATHS = 60
 
 
@@ -102,8 +103,8 @@ def fit_ridge(
     if alpha is None:
         alpha = chosen["alpha"] = choose_alpha(spectrum, data, task.part(0.6, 1))
         notes.append(f"α was chosen for the least {_criterion(factor.n_rows)} error.")
-    # A draft of few rows is the same as the final fit, at a cost that nobody would notice.
-    rough = task.draft and factor.n_rows > MANY_ROWS
+    # A small problem's draft is the same as its final fit, at a cost that nobody would notice.
+    rough = task.draft and (factor.n_rows > MANY_ROWS or factor.design.width > QUICK_WIDTH)
     solution = spectrum.solve(alpha) if rough else solve_ridge(spectrum, alpha, task.part(1, 1))
     _check_resolved(spectrum, solution)
     rss, root = factor.rss(solution.coefficients), solution.root
