@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -123,7 +124,7 @@ class Splitter:
         if len(cells) == self._width or (len(cells) < self._width and not self._is_spaced):
             return cells
         row = Row(line, cells)
-        if not row.values & self.layout.valued or (self._is_spaced and _is_sentence(row)):
+        if not row.values or (0 in self.layout.valued and _is_sentence(row)):
             return None if self.layout.valued else cells[: self._width]
         # Only a number can show that nothing before it has slipped into the wrong column.
         in_place = self._used - 1 in row.values & self.layout.valued
@@ -157,6 +158,9 @@ class Splitter:
     def _parse(self, text: str, separator: str, also_text: Collection[int] = ()) -> list[Array]:
         as_text = {*self.as_text, *also_text}
         places = range(self._width)
+        missing: Any = MISSING_NUMBERS
+        if as_text:
+            missing = {place: [""] if place in as_text else MISSING_NUMBERS for place in places}
         frame = pd.read_csv(
             io.BytesIO(text.encode(errors="replace")),
             sep=separator,
@@ -166,9 +170,7 @@ class Splitter:
             index_col=False,
             dtype=dict.fromkeys(as_text, object) or None,
             keep_default_na=False,
-            na_values={place: [""] if place in as_text else MISSING_NUMBERS for place in places}
-            if as_text
-            else MISSING_NUMBERS,
+            na_values=missing,
             skip_blank_lines=False,
             skipinitialspace=" " in text,  # it slows the parser by a third
             low_memory=False,

@@ -230,7 +230,7 @@ def _outweighs_words(readings: Readings, ready_made: Array) -> bool:
     distinct = np.count_nonzero(readable) + len(np.unique(ready_made[:100_000]))
     if distinct <= min(_FEW_LEVELS, n_values / 2):
         return False  # 2, 3, 4 and "5 or more"
-    return bool(n_values > n_words or distinct > 2 * np.count_nonzero(words))
+    return bool(n_values >= n_words or distinct > 2 * np.count_nonzero(words))
 
 
 def _each(convert: Callable[[float], float], numbers: Array) -> Array:

@@ -143,8 +143,9 @@ def _unmistakable_day(text: str) -> float:
     words = [word for _, word in tokens if word not in ("", "de", "of")]
     if len(words) != 1 or words[0] not in _MONTHS:
         return math.nan
-    if len(numbers) == 1 and len(numbers[0]) == 4:
-        return _day(int(numbers[0]), _MONTHS[words[0]], 1)
+    # Spreadsheets write a month as Jan-24, and a day as 24-Jan.
+    if len(numbers) == 1 and (len(numbers[0]) == 4 or re.search(r"-\d\d$", text)):
+        return _day(_year(numbers[0]), _MONTHS[words[0]], 1)
     if len(numbers) == 2:
         day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
         return _day(_year(year), _MONTHS[words[0]], int(day))

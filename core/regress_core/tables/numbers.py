@@ -36,6 +36,7 @@ _NUMBER = re.compile(
     (?P<close>\)?)""",
     re.VERBOSE,
 )
+_PLAIN_DECIMAL = re.compile(r"-?\d+\.(\d\d?|\d{4,})")
 _UNGROUPED = re.compile(r"\d*\.?\d*")
 _GROUPED = re.compile(r"(?!0)(\d{1,3}([,' ])\d{3}(\2\d{3})*|\d\d?(,\d\d)+,\d{3})(\.\d*)?")
 _CURRENCY_ALONE = re.compile(_CURRENCY)
@@ -61,6 +62,8 @@ def is_currency(unit: str) -> bool:
 
 
 def read_number(text: str) -> Number | None:
+    if _PLAIN_DECIMAL.fullmatch(text):  # by far the commonest, so it takes a short cut
+        return Number(float(text), math.nan)
     text = text.strip() if text.isascii() else clean_label(text).translate(_PLAIN)
     match = _NUMBER.fullmatch(text) if len(text) < _LONGEST else None
     if not match:

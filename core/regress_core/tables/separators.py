@@ -31,7 +31,8 @@ def declared_separator(line: str) -> str | None:
 def guess_separator(lines: Sequence[str]) -> str:
     lines = [*lines[:_FIRST_LINES], *lines[_FIRST_LINES:][-_LAST_LINES:]]
     text = "".join(lines)
-    candidates = [mark for mark in _HEAD_START if mark in text or mark == NO_SEPARATOR]
+    spaced = text.replace("\t\t", SPACES)  # runs of tabs align columns too
+    candidates = [m for m in _HEAD_START if m in text or m in spaced or m == NO_SEPARATOR]
     return max(candidates, key=lambda mark: _HEAD_START[mark] + _fit(lines, mark))
 
 
@@ -78,6 +79,6 @@ def _fit(lines: Sequence[str], separator: str) -> float:
     has_header = any(row.words and len(row.cells) == width for row in above)
     if separator.isspace() and separator != "\t" and not share:
         return -1  # words alone are as likely to be one column
-    if len(body) == 1 and len(rows) > 2 and body[0] is not rows[-1]:
+    if len(body) == 1 and len(rows) > 2 and body[0] is not rows[-1] and not has_header:
         return -1  # one title or note, in a file that something else separates
     return regularity * (share + 0.5 * has_header) - 0.5 * (regularity < 0.5)

@@ -26,6 +26,7 @@ SAME_TABLE = {
     "commented header": "# saved by a script\n# x y\n1 2.5\n2 4.25\n3 6\n",
     "commented header with commas": "# x,y\n1,2.5\n2,4.25\n3,6\n",
     "group names": "Input,Output\nx,y\n1,2.5\n2,4.25\n3,6\n",
+    "aligned by tabs": "x\ty\n1\t\t2.5\n2\t4.25\n3\t\t6\n",
     "no units": "x,y\n-,-\n1,2.5\n2,4.25\n3,6\n",
     "section label": "x,y\nMorning,\n1,2.5\n2,4.25\n3,6\n",
     "blank rows and columns": ",x,,y\n,1,,2.5\n\n  \n,,,\n,2,,4.25\n,3,,6\n",
@@ -101,6 +102,11 @@ def test_no_header(read, contents, text):
         ('"Flow\nrate",y\n1,2\n', ("Flow rate", "y")),
         ("site,2019,2020\nA,1.5,2.5\nB,2,3\n", ("site", "2019", "2020")),
         (",0,1\n0,1.5,2.5\n1,2,3\n", ("Unnamed 1", "0", "1")),
+        ("site,450nm,2024-01\nA,2,3\nB,3,4\n", ("site", "450nm", "2024-01")),
+        ("x,y,z\n0,n.d.,n.d.\n1,2,3\n2,3,4\n", ("x", "y", "z")),
+        ("site,y,z\nblank,n.d.,n.d.\nA,2,3\nA,3,4\n", ("site", "y", "z")),
+        ("site,y\nA,<LOD\nB,<LOD\nC,1\nD,2\nE,3\n", ("site", "y")),
+        ("Plate 4,Reader,Rig\nx,y,450nm\n1,2,3\n2,3,4\n", ("x", "y", "450nm")),
         ("nm,10,20\n400,1.5,2.5\n410,2,3\n", ("nm", "10", "20")),
         ('"x" "y"\n"1" 5 2.5\n"2" 7 3\n', ("Unnamed 1", "x", "y")),
         ("Time (s) Temp (C)\n1 2\n2 4\n", ("Time (s)", "Temp (C)")),
@@ -167,6 +173,20 @@ def test_a_row_whose_cells_may_have_slipped_is_left_out(read, contents, text):
     table = read(text)
     assert contents(table) == {"x": [1, None, 3, 4], "y": [2.5, None, 6, 7]}
     assert "line 3" in table.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text", ["name y\nJo Smith 5\nAl 6\nBo 7\n", "name,y\nSmith, Jo,5\nAl,6\nBo,7\n"]
+)
+def test_a_label_that_holds_the_separator_is_reported(read, contents, text):
+    table = read(text)
+    assert contents(table)["y"] == [None, 6, 7]
+    assert "line 2" in table.warnings[0]
+
+
+def test_values_that_hold_spaces_do_not_shift_the_names(read):
+    with pytest.raises(InputError, match="names 2 columns, but line 2 has 3 cells"):
+        read("time y\n2024-01-01 10:00 1\n2024-01-01 11:00 2\n")
 
 
 def test_commas_as_both_separator_and_decimal_mark_are_refused(read):
