@@ -37,7 +37,7 @@ def regress_methods() -> list[rg.Method]:
     return [
         rg.Method(
             "curve",
-            "Curve from a formula",
+            "Formula",
             Params,
             CurveModel,
             fit,

@@ -36,7 +36,7 @@ def regress_methods() -> list[rg.Method]:
     return [
         rg.Method(
             "lasso",
-            "Lasso and elastic net",
+            "Lasso",
             Params,
             LassoModel,
             fit,

@@ -117,7 +117,7 @@ class LiveFit(QObject):
         self._wanted, self.failure = inputs, None
         if state.table.n_rows > SKETCH_ABOVE_ROWS and not self.is_final:
             self._submit(sketch, streams=True, on_done=self._after_sketch)
-            self._rest.start()
+            self._rest.stop()
         else:
             self._settle()
         self.changed.emit()
@@ -167,6 +167,8 @@ class LiveFit(QObject):
         elif inputs.setup.method == self._wanted.setup.method:
             self.fitted, self._shown = result, inputs
             self.rows = result.rows or self.rows
+            if result.stage != "final" and inputs == self._wanted:
+                self._rest.start()
         self.changed.emit()
 
     def _fail(self, failure: Failure) -> None:

@@ -20,6 +20,7 @@ UNDERFIT_SHARE = 0.025  # of the target's variance, left as a pattern
 OVERFIT_RMSE_RATIO = 1.5
 OVERFIT_TYPICAL_RATIO = 1.6
 NOTABLE_RMSE_RATIO = 2.0
+WILD_MISS_ROWS, WILD_SHARE, WILD_RMSE_RATIO = 100, 0.25, 1.15
 FEWEST_ROWS = 8
 FEWEST_HELD_OUT = 4
 STEADY_SHARE = 0.4
@@ -86,8 +87,10 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
         )
     if not enough:
         return Verdict("fair", "There are too few rows to tell whether it underfits or overfits.")
-    if ratio >= NOTABLE_RMSE_RATIO:
-        worst = splits.cases.rows[np.argmax(np.abs(splits.cases.observed - predicted))]
+    squares = np.square(splits.cases.observed - predicted)
+    one_wild_miss = len(squares) >= WILD_MISS_ROWS and squares.max() >= WILD_SHARE * squares.sum()
+    if ratio >= NOTABLE_RMSE_RATIO or (one_wild_miss and ratio >= WILD_RMSE_RATIO):
+        worst = splits.cases.rows[np.argmax(squares)]
         return Verdict(
             "fair",
             f"Predicts most rows well, but {gap}, because it is unsure of a few, "

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from regress_core.evaluation.folds import Validation
 from regress_core.evaluation.learning import LearningCurve, learning_curve
 from regress_core.evaluation.sweep import Sweep, sweep
 from regress_core.evaluation.validate import Validated, validate
-from regress_core.export.sheets import prediction_sheet
+from regress_core.export.sheets import as_written, prediction_sheet
 from regress_core.figures import draw_fit
 from regress_core.formatting import count
 from regress_core.plugin.method import MethodInfo
@@ -23,10 +24,18 @@ from regress_core.plugin.task import Task
 from regress_core.plugin.views import Plot, View
 from regress_core.prediction.calibration import Calibration, invert
 from regress_core.prediction.predict import Predictions, predict_table, predict_values
+from regress_core.tables.options import ReadOptions
 from regress_core.tables.table import Table
 from regress_core.worker.workbench import Workbench
 
 REMEMBERED_COMPARISONS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class TableFile:
+    table: Table
+    path: Path
+    options: ReadOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +125,12 @@ def prediction_at(
 
 
 def predictions_for(
-    bench: Workbench, task: Task, setup: Setup, table: Table, level: float
+    bench: Workbench, task: Task, setup: Setup, rows: TableFile, level: float
 ) -> Iterator[PredictedSheet]:
-    found = predict_table(bench.fit(setup, task), table, level, task)
-    sheet = prediction_sheet(found, table)
+    fit, table = bench.fit(setup, task), rows.table
+    found = predict_table(fit, table, level, task)
+    given = as_written(table, rows.path, rows.options, fit.dataset.coding, task)
+    sheet = prediction_sheet(found, given)
     # On screen the predictions come first, as there may be many columns of input.
     added = len(found.to_columns()) + 1
     figures = [c for c in sheet.columns[-added:-1] if c.present().any() or c.name == "prediction"]

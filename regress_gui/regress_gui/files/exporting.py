@@ -1,10 +1,11 @@
 """Taking results out of Regress. Only those of the current, finished fit ever leave."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -107,32 +108,39 @@ class Exporter(QObject):
         def gather(path: Path) -> None:
             state, compared = self._session.document.state, self._compare.answer
             comparison = compared.value if compared.is_current else None
-            finished = comparison and len([e for e in comparison.entries if not e.pending]) > 1
+            if comparison and sum(not entry.pending for entry in comparison.entries) < 2:
+                comparison = None
 
-            def write(parts: ReportParts) -> None:
-                figures = {"Fit": Figure(parts.fit_plots, stacked=True)}
-                figures |= {view.title: Figure(view.plots) for view in parts.views}
-                captions = {view.title: view.caption for view in parts.views}
+            def write(parts: ReportParts, figures: list[Picture]) -> None:
                 page = render_report(
                     parts.report,
                     state.table,
                     parts.method,
                     validated=parts.validated,
-                    comparison=comparison if finished else None,
-                    figures=[
-                        Picture(
-                            title, render_figure(figure, "png"), caption=captions.get(title, "")
-                        )
-                        for title, figure in figures.items()
-                    ],
+                    comparison=comparison,
+                    figures=figures,
                 )
                 write_file(path, page)
                 self._announce(path)
 
             arguments = (state.setup, self._session.live.view, state.validation)
-            self._submit(path, report_parts, arguments, write)
+            self._submit(
+                path,
+                report_parts,
+                arguments,
+                lambda parts: self._draw(_pictures(parts), [], partial(write, parts)),
+            )
 
         self._ask("report", {"html": "Web page"}, gather)
+
+    def _draw(
+        self, rest: Iterator[Picture], drawn: list[Picture], then: Callable[[list[Picture]], None]
+    ) -> None:
+        """One picture in each turn of the event loop, so that the window stays alive."""
+        if picture := next(rest, None):
+            QTimer.singleShot(0, self, lambda: self._draw(rest, [*drawn, picture], then))
+        else:
+            self._attempt(lambda: then(drawn))
 
     def _report(self) -> Report:
         live = self._session.live
@@ -173,3 +181,9 @@ class Exporter(QObject):
 
     def _announce(self, path: Path) -> None:
         self._session.announced.emit(f"Exported {path.name}")
+
+
+def _pictures(parts: ReportParts) -> Iterator[Picture]:
+    yield Picture("Fit", render_figure(Figure(parts.fit_plots, stacked=True), "png"))
+    for view in parts.views:
+        yield Picture(view.title, render_figure(view.plots, "png"), caption=view.caption)

@@ -17,6 +17,7 @@ from regress_core.tables.options import ReadOptions
 from regress_core.tables.table import Table
 from regress_core.worker import files
 from regress_core.worker.messages import Failure
+from regress_core.worker.questions import TableFile
 from regress_gui.dialogs.import_dialog import ImportDialog
 from regress_gui.files.pickers import ask_to_open
 from regress_gui.files.saving import Saver
@@ -105,16 +106,16 @@ class Opener(QObject):
             self._ask_options(source.origin, source.options, self.reload)
 
     def choose_test_table(self) -> None:
-        def receive(table: Table) -> None:
+        def receive(file: TableFile) -> None:
             state = self._document.state
             validation = state.validation.model_copy(update={"scheme": "test-table"})
             self._document.edit(
-                "Choose test file", replace(state, test_table=table, validation=validation)
+                "Choose test file", replace(state, test_table=file.table, validation=validation)
             )
 
         self.choose_table("Choose a test file", receive)
 
-    def choose_table(self, title: str, then: Callable[[Table], None]) -> None:
+    def choose_table(self, title: str, then: Callable[[TableFile], None]) -> None:
         """Ask for a second table, such as the rows to predict."""
 
         def read(path: Path, options: ReadOptions = GUESS) -> None:
@@ -125,7 +126,7 @@ class Opener(QObject):
                 ):
                     self._ask_options(path, used, partial(read, path))
                 else:
-                    then(table)
+                    then(TableFile(table, path, used))
 
             self._read(files.read_rows, path, options, receive)
 

@@ -1,5 +1,7 @@
 """The middle of the window while a document is open."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from regress_gui.panels.source_bar import SourceBar
@@ -33,7 +35,11 @@ class PlotArea(QWidget):
         self._failure = failure
         if failure is None:
             self.banner.hide()
-        else:
-            self.banner.show_failure(
-                failure, {"Try again": self._live.refit} if failure.passing else {}
-            )
+            return
+        remedies: dict[str, Callable[[], object]] = {}
+        state = self._live.document.state
+        if failure.passing:
+            remedies["Try again"] = self._live.refit
+        elif state.source.origin and any(c.refusal == failure.message for c in state.table.columns):
+            remedies["Import settings…"] = self.source.change.click
+        self.banner.show_failure(failure, remedies)

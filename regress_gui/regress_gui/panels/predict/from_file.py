@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 
 from regress_core.tables.table import Table
-from regress_core.worker.questions import PredictedSheet, predictions_for
+from regress_core.worker.questions import PredictedSheet, TableFile, predictions_for
 from regress_gui.answer import Answer, Question
 from regress_gui.live_fit import LiveFit
 from regress_gui.panels.asking_panel import AskingPanel
@@ -23,7 +23,7 @@ class FilePage(AskingPanel):
     def __init__(self, live: LiveFit, level: Choice) -> None:
         super().__init__()
         self._live, self._level = live, level
-        self._rows: Table | None = None
+        self._rows: TableFile | None = None
         self.choose = link("Choose a file…", "Pick the rows to predict.", self.file_wanted.emit)
         self.export = link("Save as CSV…", "Write these predictions.", self.export_wanted.emit)
         self.caption = ElidedLabel(role="muted")
@@ -49,7 +49,7 @@ class FilePage(AskingPanel):
         """The predictions of the current fit, if they are ready."""
         return self.answer.value.sheet if self.answer.value and self.answer.is_current else None
 
-    def predict(self, rows: Table | None) -> None:
+    def predict(self, rows: TableFile | None) -> None:
         self._rows = rows
         self.answer.forget()
         self.answer.refresh()

@@ -1,0 +1,48 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QObject
+from tests.driver import Driver
+
+from regress_gui.threads import collect_garbage_on_this_thread
+
+
+@pytest.fixture
+def launch(qtbot, qapp):
+    """Starts a window, as often as a test needs one."""
+    owner, drivers = QObject(), []
+    collect_garbage_on_this_thread(owner)
+
+    def start(**options):
+        drivers.append(Driver(**options))
+        drivers[-1].settle()
+        return drivers[-1]
+
+    yield start
+    for driver in drivers:
+        driver.close()
+    drivers.clear()
+    gc.collect()
+    gc.enable()
+
+
+@pytest.fixture
+def app(launch):
+    return launch()
+
+
+@pytest.fixture
+def cubic(app, cases):
+    """A window with calibration.csv and its cubic."""
+    app.drop(cases / "calibration.csv")
+    app.choose_method("basis")
+    return app
+
+
+@pytest.fixture
+def add_plugin(regress_home):
+    def write(name, source):
+        (regress_home / "plugins").mkdir(parents=True, exist_ok=True)
+        (regress_home / "plugins" / f"{name}.py").write_text(source, encoding="utf-8")
+
+    return write
