@@ -72,7 +72,9 @@ class Coder(Frozen):
 
     @property
     def time_scale(self) -> str:
-        """For a date: "days since 2021-02-17"."""
+        """For a date: "days since 2021-02-17". For times alone: "hours since 08:00:00"."""
+        if 0 <= self.low <= self.high < SECONDS_IN["days"]:
+            return f"{self.time_unit} since {self.origin.time()}"
         return f"{self.time_unit} since {self.origin.isoformat(' ').removesuffix(' 00:00:00')}"
 
     @property

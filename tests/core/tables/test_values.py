@@ -151,6 +151,12 @@ def test_a_name_that_says_date_makes_serials_dates(read):
     assert [column.values[0] for column in table.columns] == [seconds(2024, 1, 31), 45322]
 
 
+def test_times_alone_are_counted_from_the_first(read):
+    dataset = prepare(read("t,y\n08:00,1\n11:30,2\n"), Roles(target="y", features=("t",)))
+    assert dataset.coding.features[0].time_scale == "hours since 08:00:00"
+    assert dataset.data.x[:, 0].tolist() == [0, 3.5]
+
+
 def test_times_that_pass_midnight_are_reported(column):
     assert "midnight in line 4" in column("22:00", "23:00", "00:00", "01:00").warnings[0]
 
