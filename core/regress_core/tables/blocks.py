@@ -65,7 +65,7 @@ class Splitter:
         return [left_out, *self.remarks[:3]]
 
     def split_regular(self, text: str) -> list[Array] | None:
-        """The columns, or None unless each line is one row of data. Any thread may call it."""
+        """The columns, or None unless each line is one row of data."""
         if self.separator == WIDE_GAPS or not self.separator.isascii():
             return None
         separator = {SPACES: r"\s+", NO_SEPARATOR: UNIT_SEPARATOR}.get(

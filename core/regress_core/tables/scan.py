@@ -1,8 +1,6 @@
 """One pass over the lines under the header, a block at a time."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -18,7 +16,6 @@ from regress_core.tables.options import ReadOptions
 from regress_core.tables.rows import OpenQuote
 from regress_core.tables.text import Text
 
-_THREADS = 2  # pandas lets go of the interpreter while it parses
 _BLOCK_CHARACTERS = 4_000_000
 _BLOCK_CHARACTERS_PER_COLUMN = 2_000
 _PREVIEW_CHARACTERS = 100_000
@@ -29,11 +26,11 @@ def scan(text: Text, splitter: Splitter, found: ReadOptions, task: Task, start_o
     size = max(_BLOCK_CHARACTERS, _BLOCK_CHARACTERS_PER_COLUMN * len(layout.headings))
     builders: list[CellsBuilder] = []
     n_rows, n_characters, row_lines = 0, 0, []
-    with text.open() as lines, ThreadPoolExecutor(_THREADS) as pool:
+    with text.open() as lines:
         for _ in range(layout.body[0].line - 1):
             lines.next()
         chunks = lines.chunks(_PREVIEW_CHARACTERS if start_only else size)
-        for block, length in _blocks(text.name, _split_ahead(chunks, splitter, pool), splitter):
+        for block, length in _blocks(text.name, chunks, splitter):
             if not builders:
                 expected = block.n_lines * (1 if start_only else 1.05 * text.size / length)
                 builders = [CellsBuilder(int(expected)) for _ in layout.headings]
@@ -44,33 +41,16 @@ def scan(text: Text, splitter: Splitter, found: ReadOptions, task: Task, start_o
             task.progress(min(1, n_characters / text.size))
             if start_only:
                 break
-    columns = []
-    for builder in builders:
-        task.progress(1)
-        columns.append(builder.finish())
+    columns = [builder.finish() for builder in builders]
     all_lines = np.concatenate(row_lines)
     return Grid(text.name, layout, columns, all_lines, found, warnings=splitter.warnings())
 
 
-def _split_ahead(
-    chunks: Iterator[str], splitter: Splitter, pool: Executor
-) -> Iterator[tuple[str, Future[list[Array] | None]]]:
-    """Each chunk with its regular split, while the next few are being split."""
-    waiting: deque[tuple[str, Future[list[Array] | None]]] = deque()
-    for chunk in chunks:
-        waiting.append((chunk, pool.submit(splitter.split_regular, chunk)))
-        if len(waiting) > _THREADS:
-            yield waiting.popleft()
-    yield from waiting
-
-
-def _blocks(
-    name: str, chunks: Iterator[tuple[str, Future[list[Array] | None]]], splitter: Splitter
-) -> Iterator[tuple[Block, int]]:
+def _blocks(name: str, chunks: Iterator[str], splitter: Splitter) -> Iterator[tuple[Block, int]]:
     """Each block with its length in characters. A quoted cell may run on into the next chunk."""
     line, unfinished, open_since = splitter.layout.body[0].line, "", 0
-    for chunk, split in chunks:
-        if not unfinished and (columns := split.result()):
+    for chunk in chunks:
+        if not unfinished and (columns := splitter.split_regular(chunk)):
             block = Block(columns, np.arange(line, line + len(columns[0])), len(columns[0]))
         else:
             chunk = unfinished + chunk
