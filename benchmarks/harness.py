@@ -1,9 +1,13 @@
 """Timing, data and tables shared by the benchmarks."""
 
+import os
 import statistics
+import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -29,6 +33,13 @@ def linear_frame(n_rows: int, n_predictors: int) -> pd.DataFrame:
     columns = {f"x{index + 1}": rng.normal(size=n_rows) for index in range(n_predictors)}
     target = sum(rng.normal() * column for column in columns.values()) + rng.normal(size=n_rows)
     return pd.DataFrame({**columns, "y": target})
+
+
+@contextmanager
+def scratch_home() -> Iterator[None]:
+    """Keep a benchmark's windows away from the user's settings, plugins and recent files."""
+    with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, REGRESS_HOME=home):
+        yield
 
 
 def duration(seconds: float) -> str:

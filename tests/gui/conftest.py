@@ -8,10 +8,19 @@ from regress_gui.threads import collect_garbage_on_this_thread
 
 
 @pytest.fixture
-def launch(qtbot, qapp):
-    """Starts a window, as often as a test needs one."""
-    owner, drivers = QObject(), []
+def qt_garbage(qtbot):
+    """Collect garbage as the application does."""
+    owner = QObject()
     collect_garbage_on_this_thread(owner)
+    yield
+    gc.collect()
+    gc.enable()
+
+
+@pytest.fixture
+def launch(qt_garbage):
+    """Starts a window, as often as a test needs one."""
+    drivers = []
 
     def start(**options):
         drivers.append(Driver(**options))
@@ -19,11 +28,8 @@ def launch(qtbot, qapp):
         return drivers[-1]
 
     yield start
-    for driver in drivers:
-        driver.close()
-    drivers.clear()
-    gc.collect()
-    gc.enable()
+    while drivers:
+        drivers.pop().close()
 
 
 @pytest.fixture

@@ -93,9 +93,7 @@ class ResultPanel(Scrolling):
         self.name.setToolTip(tooltip(self.name.text()))
         has_equation = report.summary.equation is not None
         equation = write_equation(report).text if has_equation else ""
-        self.equation.say(
-            re.sub(r"(?<= [+−]) ", "\N{NO-BREAK SPACE}", equation)
-        )  # signs lead lines
+        self.equation.say(re.sub(r"(?<= [+−]) ", "\N{NO-BREAK SPACE}", equation))
         self.copy.setVisible(has_equation)
         self.coefficients.show_coefficients(report.summary.coefficients)
         self.statistics.show_statistics(report.summary.statistics)

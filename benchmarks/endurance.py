@@ -1,0 +1,222 @@
+"""Thousands of random actions, then closing the window in mid-fit, again and again."""
+
+import argparse
+import random
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import psutil
+from PySide6.QtWidgets import QApplication
+from tests.driver import Driver, pause, wait_for
+
+from benchmarks.harness import print_table, scratch_home, verdict
+from regress_core.analysis.dataset import prepare
+from regress_core.analysis.fit import fit_dataset
+from regress_core.evaluation.validate import validate
+from regress_core.examples import examples
+from regress_core.plugin.registry import default_registry
+from regress_gui.application import create_application
+from regress_gui.forms.number import NumberControl
+
+CASES = Path(__file__).parent.parent / "tests" / "data" / "cases"
+TABS = ("Fit", "Fit", "Fit", "Diagnostics", "Tune", "Table", "Table", "Compare", "Predict")
+# How often each action of `Monkey` is taken.
+ODDS = {
+    "slide": 600,
+    "method": 100,
+    "undo": 80,
+    "redo": 40,
+    "tab": 50,
+    "file": 40,
+    "stop": 30,
+    "exclude": 30,
+    "pin": 10,
+    "kill": 8,
+}
+ACTIONS_BETWEEN_CHECKS = 50
+PATIENCE_SECONDS = 3
+FLAT_GROWTH = 1.1
+
+
+@dataclass
+class Outcome:
+    """`memory` is the window's resident size at each check."""
+
+    checked: int = 0
+    stale: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    left_behind: list[str] = field(default_factory=list)
+    memory: list[int] = field(default_factory=list)
+
+
+class Monkey:
+    def __init__(self, app: Driver, files: Sequence[Path], seed: int) -> None:
+        self.app, self.files, self.random = app, files, random.Random(seed)
+
+    def act(self) -> None:
+        getattr(self, self.random.choices(list(ODDS), list(ODDS.values()))[0])()
+        pause(self.random.choice([0, 0, 2, 10, 30]))
+
+    def slide(self) -> None:
+        form = self.app.panels.method.form
+        controls = [each for each in form.findChildren(NumberControl) if each.slider.isVisible()]
+        if controls:
+            slider = self.random.choice(controls).slider
+            slider.setSliderDown(self.random.random() < 0.7)
+            slider.setValue(self.random.randint(0, slider.maximum()))
+
+    def method(self) -> None:
+        self.app.choose_method(self.random.choice(list(self.app.document.methods)), wait=False)
+
+    def undo(self) -> None:
+        self.app.document.history.undo()
+
+    def redo(self) -> None:
+        self.app.document.history.redo()
+
+    def tab(self) -> None:
+        self.app.panels.show_tab(self.random.choice([*TABS, *self.app.tabs.extra]))
+
+    def file(self) -> None:
+        choice = self.random.choice([*self.files, *examples().values()])
+        if isinstance(choice, Path):
+            self.app.drop(choice, wait=False)
+        else:
+            self.app.window.opener.open_example(choice)
+
+    def stop(self) -> None:
+        self.app.session.stop()
+
+    def exclude(self) -> None:
+        self.app.document.select(np.array([self.random.randrange(3)]))
+        self.app.window.commands.exclude.trigger()
+
+    def pin(self) -> None:
+        self.app.window.commands.pin.trigger()
+
+    def kill(self) -> None:
+        if pid := self.app.session.worker.pid:
+            with suppress(psutil.NoSuchProcess):
+                psutil.Process(pid).kill()
+
+
+def mismatch(app: Driver) -> str | None:
+    """What the window shows as current, against the same work done afresh in this process."""
+    live, state = app.live, app.document.state
+    if not live.is_final:
+        return None if live.failure and not live.report else "idle, with no result and no message"
+    method = default_registry().method(state.setup.method)
+    fit = fit_dataset(prepare(state.table, state.roles), method, state.setup.params)
+    if fit.report().to_dict() != live.report.to_dict():
+        return f"another fit than that of {state.setup}"
+    if app.panels.result.name.text() != fit.name:
+        return f"another name than {fit.name}"
+    validation = app.session.validation
+    if validation.is_current and validation.value:
+        expected = validate(fit, state.validation, None, state.test_table)
+        if expected.metrics != validation.value.metrics:
+            return f"another validation than that of {state.setup}"
+    return None
+
+
+@contextmanager
+def watched(outcome: Outcome) -> Iterator[Driver]:
+    """A window that discards changes without asking. Its errors and leftovers are recorded."""
+    others = set(psutil.Process().children())
+    app, hook = Driver(), sys.excepthook
+    sys.excepthook = lambda _, error, __: outcome.errors.append(repr(error)) or hook(_, error, __)
+    app.window.saver.confirm_discard = lambda then: then()
+    app.live.changed.connect(lambda: note_fault(app, outcome))
+    folder = app.session.folder
+    try:
+        yield app
+    finally:
+        app.close()
+        sys.excepthook = hook
+    for child in set(psutil.Process().children()) - others:
+        # Python's resource tracker serves this whole process, and ends with it.
+        if "resource_tracker" not in " ".join(child.cmdline()):
+            outcome.left_behind.append(str(child))
+    outcome.left_behind += [str(folder)] * folder.exists()
+
+
+def note_fault(app: Driver, outcome: Outcome) -> None:
+    """Called at every change, so that a result cannot pass as current even for a moment."""
+    live, failure = app.live, app.live.failure
+    if live.is_current:
+        setup, shown = app.document.state.setup, live.report
+        params = {name: shown.params[name] for name in setup.params}
+        if (shown.setup.roles, shown.setup.method, params) != tuple(dict(setup).values()):
+            outcome.stale.append(f"{shown.setup} in place of {setup}")
+    if failure and failure.details and failure.details not in outcome.errors:
+        outcome.errors.append(failure.details)
+
+
+def run(n_actions: int, n_closes: int, folder: Path, seed: int = 0) -> Outcome:
+    x = np.random.default_rng(seed).uniform(size=50_000)
+    large = folder / "large.csv"
+    np.savetxt(large, np.c_[x, np.sin(6 * x) + x % 0.01], "%.6f", ",", header="x,y", comments="")
+    outcome = Outcome()
+    with watched(outcome) as app:
+        monkey = Monkey(app, [large, *sorted(CASES.glob("*.csv"))], seed)
+        app.drop(CASES / "calibration.csv")
+        for number in range(1, n_actions + 1):
+            monkey.act()
+            if number % ACTIONS_BETWEEN_CHECKS == 0:
+                check(app, outcome)
+    for _ in range(n_closes):
+        with watched(outcome) as app:
+            app.drop(large, wait=False)
+            wait_for(lambda app=app: app.document.is_open)
+            app.choose_method(monkey.random.choice(["kernel-ensemble", "robust"]), wait=False)
+            pause(monkey.random.choice([0, 20, 100]))
+    return outcome
+
+
+def check(app: Driver, outcome: Outcome) -> None:
+    app.panels.show_tab("Fit")
+    app.panels.show_tab("Table")
+    app.document.set_dragging(False)
+    if app.live.failure and app.live.failure.passing:
+        app.live.refit()
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    wait_for(lambda: app.is_idle() or time.monotonic() > deadline)
+    app.session.stop()
+    app.settle()
+    outcome.checked += app.live.is_final
+    outcome.stale += filter(None, [mismatch(app)])
+    outcome.memory.append(psutil.Process().memory_info().rss)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--actions", type=int, default=10_000)
+    parser.add_argument("--closes", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    if QApplication.instance() is None:
+        create_application()
+    with scratch_home(), tempfile.TemporaryDirectory() as folder:
+        outcome = run(options.actions, options.closes, Path(folder), options.seed)
+    _, early, _, late = (np.median(part) / 1e6 for part in np.array_split(outcome.memory, 4))
+    counts = {
+        "Crashes and unexpected errors": outcome.errors,
+        f"Stale results, among {outcome.checked} fits checked": outcome.stale,
+        "Processes and folders left behind": outcome.left_behind,
+    }
+    rows = [(title, str(len(found)), verdict(not found)) for title, found in counts.items()]
+    memory = f"{early:.0f} MB, then {late:.0f} MB", verdict(late <= FLAT_GROWTH * early)
+    rows.append(("The window's memory, in the second and the last quarter", *memory))
+    title = f"{options.actions:,} actions and {options.closes} closes"
+    print_table((title, "Found", "Result"), rows)
+    print(*outcome.errors, *outcome.stale, *outcome.left_behind, sep="\n", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()
