@@ -15,8 +15,6 @@ from regress_core.base import Array
 from regress_core.plugin.params import Params, param, parse_params
 from regress_core.tables.table import Column, Table
 
-TEST_GRID_SIDE = 20
-
 
 class ExampleSettings(Params):
     size: int = param(
@@ -48,6 +46,8 @@ class ExampleSettings(Params):
 
 @dataclass(frozen=True)
 class Example:
+    """With a `test_size` it has a test table too. One that is not `listed` is for the lessons."""
+
     id: str
     title: str
     description: str
@@ -55,6 +55,9 @@ class Example:
     noise: float
     method: str
     params: Mapping[str, Any] = field(default_factory=dict)
+    test_size: int = 0
+    test_title: str = ""
+    listed: bool = True
 
     def settings(self, changes: Mapping[str, Any] | None = None) -> ExampleSettings:
         return parse_params(
@@ -66,10 +69,9 @@ class Example:
         rng = np.random.default_rng(settings.seed)
         formula = _FORMULAS[self.id]
         table = Table(f"{self.title} (synthetic)", formula(settings.size, settings.noise, rng))
-        if formula is not _surface:
+        if not self.test_size:
             return table, None
-        grid = formula(TEST_GRID_SIDE**2, settings.noise, rng)
-        return table, Table(f"{TEST_GRID_SIDE} × {TEST_GRID_SIDE} grid", grid)
+        return table, Table(self.test_title, formula(self.test_size, settings.noise, rng))
 
     def setup(self, table: Table) -> Setup:
         roles = Roles(target=table.names[-1], features=table.names[:-1])
@@ -80,6 +82,10 @@ class Example:
 def examples() -> Mapping[str, Example]:
     text = files("regress_resources").joinpath("examples.toml").read_text(encoding="utf-8")
     return {key: Example(key, **fields) for key, fields in tomllib.loads(text).items()}
+
+
+def listed_examples() -> list[Example]:
+    return [example for example in examples().values() if example.listed]
 
 
 def _numbers(**columns: Array) -> tuple[Column, ...]:
@@ -116,9 +122,18 @@ def _surface(size: int, noise: float, rng: np.random.Generator) -> tuple[Column,
     return _numbers(x=x, y=y, z=z + noise * rng.random(len(z)))
 
 
+def _tremor(size: int, noise: float, rng: np.random.Generator) -> tuple[Column, ...]:
+    """A slow swell with a fast tremor at x = 0.5, where most rows lie, and normal scatter."""
+    sparse = max(size // 5, 2)
+    x = np.sort(np.r_[np.linspace(0, 1, sparse), rng.uniform(0.38, 0.62, size - sparse)])
+    tremor = np.exp(-0.5 * ((x - 0.5) / 0.05) ** 2) * np.sin(2 * np.pi * 16 * x)
+    return _numbers(x=x, y=2 * np.sin(2 * np.pi * x) + tremor + noise * rng.normal(size=size))
+
+
 _FORMULAS: dict[str, Callable[[int, float, np.random.Generator], tuple[Column, ...]]] = {
     "line": _line,
     "box-office": _box_office,
     "wave": _wave,
     "surface": _surface,
+    "tremor": _tremor,
 }

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from regress_core.examples import examples
+from regress_core.examples import listed_examples
 from regress_core.lessons import lessons
 from regress_gui import edits
 from regress_gui.dialogs.about_dialog import AboutDialog
@@ -58,7 +58,7 @@ class Commands(QObject):
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         samples = menu.addMenu("E&xamples")
-        for example in examples().values():
+        for example in listed_examples():
             self._add(samples, example.title, partial(opener.open_example, example))
         self._tool("flask-outline", samples.menuAction())
         menu.addSeparator()

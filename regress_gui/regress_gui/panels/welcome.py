@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
-from regress_core.examples import Example, examples
+from regress_core.examples import Example, listed_examples
 from regress_gui.theme import MARGIN, application_icon, icon, restyle
 from regress_gui.widgets.inputs import link
 from regress_gui.widgets.labels import Label, explain, without_mnemonics
@@ -53,7 +53,7 @@ class Welcome(QWidget):
                 child.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._drop.setLayout(invitation)
 
-        self.cards = {key: self._card(example) for key, example in examples().items()}
+        self.cards = {example.id: self._card(example) for example in listed_examples()}
         lessons = link(
             "Take a lesson", "Short guided tours of regression.", self.lessons_wanted.emit
         )
