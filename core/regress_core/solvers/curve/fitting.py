@@ -20,6 +20,7 @@ from regress_core.solvers.curve.search import Solution, solve
 from regress_core.solvers.curve.starts import find_starts
 from regress_core.solvers.linear import information_criteria, residual_statistics
 
+LARGEST_VALUE = 1e290
 IDENTIFIABLE = 1e-12  # the least singular value of the scaled Jacobian that counts
 SHARE_IN_NULL_SPACE = 1e-6
 
@@ -192,6 +193,13 @@ def _remark_on_solution(
 ) -> list[str]:
     names = formula.parameters
     warnings = []
+    sizes = np.abs(solution.values)
+    extreme = (sizes > LARGEST_VALUE) | ((sizes > 0) & (sizes < 1 / LARGEST_VALUE))
+    if extreme.any():
+        warnings.append(
+            f"{quoted([names[extreme.argmax()]])} has reached the limit of floating-point numbers, "
+            "so this may not be the best fit. Count x from near the data, as in (x - 2000)."
+        )
     if not solution.converged:
         warnings.append(
             "The fit did not converge, so these are only the best values reached, with no standard "

@@ -1,6 +1,6 @@
 """A weighted sum of basis functions, however its weights were found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +21,7 @@ from regress_core.solvers.linear.inference import coefficient_table, t_intervals
 from regress_core.solvers.linear.views import basis_views
 
 SMALLEST_SCALE = 1e-290
+EXACT_MISS = 5e-15  # of the target: the rounding of a value saved with 15 digits
 
 
 class Uncertainty(Frozen):
@@ -93,7 +94,7 @@ class LinearModel(Model):
             equation=self.equation(),
             coefficients=[row for index, row in enumerate(table) if index not in self.dropped],
             statistics=self.statistics,
-            warnings=self.warnings,
+            warnings=(*self.warnings, *self._cautions(data)),
             notes=self.notes,
             chosen=self.chosen,
             through_origin=not self.design.intercept,
@@ -119,6 +120,18 @@ class LinearModel(Model):
                 rotated = root.T @ self.design.matrix(x[rows]).T
                 np.einsum("ij,ij->j", rotated, rotated, out=squares[rows])
         return squares
+
+    def _cautions(self, data: Data) -> Iterator[str]:
+        if (known := self.uncertainty) and self.errors is not None:
+            noise = np.sqrt(known.variance / known.typical_weight)
+            if noise <= EXACT_MISS * max(abs(data.y[0]), self.spread):
+                yield "The fit is exact but for rounding, so its errors and p-values mean nothing."
+        if not self.design.intercept:
+            for category in dict.fromkeys(filter(None, data.categories)):
+                yield (
+                    f"With no intercept, only the first level of “{category}” is held through the "
+                    "origin. Keep the intercept to treat all levels alike."
+                )
 
     def _power_form(self) -> PowerForm | None:
         return power_form(self.design, self.coefficients, self.estimates, self.spread)

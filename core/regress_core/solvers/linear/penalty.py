@@ -8,12 +8,13 @@ from scipy.linalg import lapack
 from regress_core.base import Array
 from regress_core.errors import InputError
 from regress_core.plugin.task import Task
-from regress_core.solvers.linear.blocks import Powers
+from regress_core.solvers.linear.blocks import Bumps, Powers, Splines
 from regress_core.solvers.linear.extended import EPSILON
 from regress_core.solvers.linear.factor import Factor
 from regress_core.solvers.linear.rank import column_noise, with_exact_rank
 
 WELL_DETERMINED = 1e-6  # of the largest singular value
+FAINT = 0.3  # of a function's peak, in a single row
 
 
 @dataclass(frozen=True)
@@ -98,12 +99,25 @@ def standardized_columns(factor: Factor) -> Array:
 
     Powers are those of x less its mean, so that the columns do not depend on the offset of x.
     A column that does not vary becomes zero. The design must have an intercept.
+
+    Scaling up a function that hardly varies on the rows would throw the curve far out between them.
+    So a two-valued x loses its higher powers, and a bump in a gap is scaled as if it were `FAINT`.
     """
     r = factor.r
     columns = _power_columns(factor, centred=True)
     columns[0, 1:] = -(r[0, 1:] @ columns[1:, 1:]) / r[0, 0]
     lengths = np.linalg.norm(r[1:] @ columns[:, 1:], axis=0)
-    varies = lengths > column_noise(factor)[1:] @ np.abs(columns[1:, 1:])
+    noise = column_noise(factor)
+    varies = lengths > noise[1:] @ np.abs(columns[1:, 1:])
+    for block, place in factor.design.placed_blocks():
+        shifted = slice(place.start - 1, place.stop - 1)
+        if isinstance(block, Bumps | Splines):
+            lengths[shifted] = np.maximum(lengths[shifted], FAINT * np.sqrt(factor.typical_weight))
+        elif isinstance(block, Powers) and block.size > 1:
+            line, square = place.start, place.start + 1
+            beyond_line = np.linalg.qr(r[:, [0, line, square]], mode="r")[2, 2]
+            if abs(beyond_line) <= noise[square]:
+                varies[shifted][1:] = False
     columns[:, 1:] *= np.divide(abs(r[0, 0]), lengths, out=np.zeros_like(lengths), where=varies)
     return columns
 

@@ -24,7 +24,7 @@ from regress_core.solvers.linear.raw_ridge import MAX_WIDTH, solve_in_decimal
 from regress_core.solvers.linear.views import term_line
 
 EXACT_ROWS = 50_000  # beyond this, each row's leverage is taken to be the mean leverage
-SMALLEST_ALPHA, LARGEST_ALPHA = 1e-100, 1e100
+SMALLEST_ALPHA, LARGEST_ALPHA = 1e-100, 1e100  # for rows of weight 1
 STEPS_PER_DECADE = 5
 MAX_CANDIDATES = 150
 SMALLEST_SLACK = 1e-10  # 1 − leverage below this is rounding error
@@ -178,7 +178,8 @@ def candidate_alphas(spectrum: Spectrum) -> Array:
     largest, smallest = 2 * np.log10([singular.max(), singular.min()])
     if spectrum.penalty.standardize:
         smallest = max(smallest, largest - 16)
-    ends = np.clip([smallest - 6, largest + 3], *np.log10([SMALLEST_ALPHA, LARGEST_ALPHA]))
+    limits = np.log10([SMALLEST_ALPHA, LARGEST_ALPHA]) + np.log10(spectrum.factor.typical_weight)
+    ends = np.clip([smallest - 6, largest + 3], *limits)
     steps = np.arange(round(ends[0] * STEPS_PER_DECADE), round(ends[1] * STEPS_PER_DECADE) + 1)
     alphas: Array = 10.0 ** (steps[:: -(-len(steps) // MAX_CANDIDATES)] / STEPS_PER_DECADE)
     return alphas
