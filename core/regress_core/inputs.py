@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from regress_core.analysis.coding import Coding
 from regress_core.analysis.dataset import Dataset, weights_of
 from regress_core.errors import InputError
 from regress_core.evaluation.folds import Validation
 from regress_core.formatting import listing
 from regress_core.plugin.data import Data
 from regress_core.plugin.task import Task
+from regress_core.prediction.rows import with_labels
 from regress_core.project import SUFFIX
 from regress_core.tables.options import ReadOptions
-from regress_core.tables.table import Table
+from regress_core.tables.table import Kind, Table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -61,6 +63,17 @@ def open_table(data: Source, read_options: Mapping[str, Any], task: Task) -> Ope
 
     frame = data.copy(deep=False) if isinstance(data, pd.DataFrame) else data
     return Opened(table_from_frame(frame, options), None, options, frame)
+
+
+def with_labels_of(
+    coding: Coding, table: Table, data: Source, options: ReadOptions, task: Task
+) -> Table:
+    """`table`, which was read from `data` with `options`, with the fit's categories as labels."""
+
+    def read_again(types: dict[str, Kind]) -> Table:
+        return open_table(data, {**dict(options), "types": options.types | types}, task).table
+
+    return with_labels(table, coding.features, read_again)
 
 
 def detached(dataset: Dataset) -> Dataset:

@@ -17,11 +17,12 @@ from regress_core.export.html import render_report
 from regress_core.export.script import export_script
 from regress_core.export.sheets import coefficient_sheet, residual_sheet, write_csv
 from regress_core.export.text import render_fit
-from regress_core.inputs import FilePath, Source, open_table
+from regress_core.inputs import FilePath, Source, open_table, with_labels_of
 from regress_core.plugin.task import Task
 from regress_core.prediction.calibration import Calibration, invert
 from regress_core.prediction.predict import Predictions, predict_table
 from regress_core.project import Project, save_project
+from regress_core.tables.names import unique_names
 
 
 class FitResult:
@@ -43,7 +44,9 @@ class FitResult:
     @property
     def coefficients(self) -> dict[str, float]:
         """The estimate for each term. `report.summary.coefficients` has the errors and tests."""
-        return {c.term: c.estimate for c in self.fit.summary.coefficients}
+        rows = self.fit.summary.coefficients
+        terms = unique_names([row.term for row in rows])  # a column may be called “intercept”
+        return {term: row.estimate for term, row in zip(terms, rows, strict=True)}
 
     @property
     def metrics(self) -> Metrics:
@@ -84,7 +87,8 @@ class FitResult:
     ) -> Predictions:
         """Predictions with their intervals, and a warning for each row that needs one."""
         task = task or Task()
-        table = open_table(data, read_options, task.part(0, 0.5)).table
+        opened, coding = open_table(data, read_options, task.part(0, 0.4)), self.fit.dataset.coding
+        table = with_labels_of(coding, opened.table, data, opened.options, task.part(0.4, 0.5))
         return predict_table(self.fit, table, level, task.part(0.5, 1))
 
     def calibrate(self, y: float, level: float = 0.95, replicates: int = 1) -> Calibration:

@@ -1,6 +1,6 @@
 """New rows, as a model that was fitted to others needs them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from regress_core.analysis.coding import Coder, Coding
 from regress_core.base import Array
 from regress_core.errors import InputError
 from regress_core.tables.names import find_name
-from regress_core.tables.table import Column, Table
+from regress_core.tables.table import Column, Kind, Table
 
 ALL_ROWS = slice(None)
 
@@ -23,6 +23,31 @@ def match_columns(table: Table, coders: Sequence[Coder], optional: Sequence[str]
     wanted = {name: Coder(name=name, kind="number") for name in present}
     wanted |= {coder.name: coder for coder in coders}
     return replace(table, columns=tuple(_match(table, coder) for coder in wanted.values()))
+
+
+def with_labels(
+    table: Table, coders: Sequence[Coder], read_again: Callable[[dict[str, Kind]], Table]
+) -> Table:
+    """`table`, with any labels that passed for numbers, dates or blanks read again as labels.
+
+    A few new rows may hold only “None” or “1.10”. `read_again` is given the types to impose.
+    """
+    doubtful = [c for c in coders if c.levels and table.column(c.name).kind != "category"]
+    if not doubtful:
+        return table
+    again = read_again({table.column(coder.name).name: "category" for coder in doubtful})
+    if (again.names, again.n_rows) != (table.names, table.n_rows):
+        return table
+
+    def unknown(source: Table, coder: Coder) -> int:
+        return int(unusable(coder, _match(source, coder)).sum())
+
+    better = {
+        table.column(coder.name).name: again.column(coder.name)
+        for coder in doubtful
+        if table.column(coder.name).refusal or unknown(again, coder) <= unknown(table, coder)
+    }
+    return replace(table, columns=tuple(better.get(c.name, c) for c in table.columns))
 
 
 def _match(table: Table, coder: Coder) -> Column:

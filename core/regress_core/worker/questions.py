@@ -19,6 +19,7 @@ from regress_core.evaluation.validate import Validated, validate
 from regress_core.export.sheets import as_written, prediction_sheet
 from regress_core.figures import draw_fit
 from regress_core.formatting import count
+from regress_core.inputs import with_labels_of
 from regress_core.plugin.method import MethodInfo
 from regress_core.plugin.task import Task
 from regress_core.plugin.views import Plot, View
@@ -127,7 +128,8 @@ def prediction_at(
 def predictions_for(
     bench: Workbench, task: Task, setup: Setup, rows: TableFile, level: float
 ) -> Iterator[PredictedSheet]:
-    fit, table = bench.fit(setup, task), rows.table
+    fit = bench.fit(setup, task)
+    table = with_labels_of(fit.dataset.coding, rows.table, rows.path, rows.options, task)
     found = predict_table(fit, table, level, task)
     given = as_written(table, rows.path, rows.options, fit.dataset.coding, task)
     sheet = prediction_sheet(found, given)
