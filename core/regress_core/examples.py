@@ -125,8 +125,8 @@ def _surface(size: int, noise: float, rng: np.random.Generator) -> tuple[Column,
 def _tremor(size: int, noise: float, rng: np.random.Generator) -> tuple[Column, ...]:
     """A slow swell with a fast tremor at x = 0.5, where most rows lie, and normal scatter."""
     sparse = max(size // 5, 2)
-    x = np.sort(np.r_[np.linspace(0, 1, sparse), rng.uniform(0.38, 0.62, size - sparse)])
-    tremor = np.exp(-0.5 * ((x - 0.5) / 0.05) ** 2) * np.sin(2 * np.pi * 16 * x)
+    x = np.sort(np.r_[np.linspace(0, 1, sparse), rng.uniform(0.43, 0.57, size - sparse)])
+    tremor = 0.6 * np.exp(-0.5 * ((x - 0.5) / 0.03) ** 2) * np.sin(2 * np.pi * 30 * x)
     return _numbers(x=x, y=2 * np.sin(2 * np.pi * x) + tremor + noise * rng.normal(size=size))
 
 

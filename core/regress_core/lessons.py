@@ -14,20 +14,24 @@ class Claim(Frozen):
     """Something that a step `says`, in a form that the tests check against the real fit.
 
     `settings` and `params` are the changes that the reader is asked to make first. The `figure`
-    must then lie `between` two numbers, or be text that `contains` some words.
+    must then lie `between` two numbers, or be so many `times` what it was before the changes, or
+    be text that `contains` some words. tests/core/test_lessons.py defines the figures.
     """
 
     says: str
     figure: str
     between: tuple[float, float] | None = None
+    times: tuple[float, float] | None = None
     contains: str | None = None
-    method: str | None = None
     settings: dict[str, Any] = Field(default_factory=dict)
     params: dict[str, Any] = Field(default_factory=dict)
 
 
 class Step(Frozen):
-    """`settings` are the example's, `params` the method's, and `tab` is the plot to show."""
+    """`settings` are the example's, `params` the method's, and `tab` is the tab to show.
+
+    `text` is Markdown, with the window's own labels in bold.
+    """
 
     title: str
     text: str

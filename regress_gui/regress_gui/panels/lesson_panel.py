@@ -1,6 +1,6 @@
 """One step of a lesson at a time, beside the live window."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from regress_core.lessons import Step, lessons
@@ -25,6 +25,7 @@ class LessonPanel(QWidget):
         self.lesson.offer((n, f"{n + 1}. {lesson.title}") for n, lesson in enumerate(lessons()))
         self.lesson.chosen.connect(self.start)
         self.title, self.text = Label(role="heading", wrap=True), Label(wrap=True)
+        self.text.setTextFormat(Qt.TextFormat.MarkdownText)
         self._page = Scrolling()
         self._page.fill(self.title, self.text)
         self._count = Label(role="muted")
@@ -55,9 +56,16 @@ class LessonPanel(QWidget):
         own = lessons()[number].steps
         self.lesson.select(number)
         self.title.setText(step.title)
-        self.text.setText(step.text.strip())
+        self.text.setText(step.text)
         self._page.verticalScrollBar().setValue(0)
         self._count.setText(f"{own.index(step) + 1} of {len(own)}")
-        self.back.setEnabled(self._place > 0)
-        self.next.setEnabled(self._place < len(self._steps) - 1)
+        self._enable_buttons()
+        self.next.setText("Next lesson" if step is own[-1] and self.next.isEnabled() else "Next")
         self.step_wanted.emit(step)
+
+    def _enable_buttons(self) -> None:
+        """At either end the focus stays in the panel, where Qt would hand it to the next one."""
+        for button, end in ((self.back, 0), (self.next, len(self._steps) - 1)):
+            if self._place == end and button.hasFocus():
+                self.again.setFocus()
+            button.setEnabled(self._place != end)
