@@ -33,13 +33,17 @@ Rows = Iterator[Sequence[str]]
 # Each prints a line once its window has been painted.
 PAINTED = """
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QWidget
 class Watcher(QObject):
+    painted = False
     def eventFilter(self, _, event):
-        if event.type() == QEvent.Type.Paint:
+        if event.type() == QEvent.Type.Paint and not self.painted:
+            self.painted = True
             QTimer.singleShot(0, lambda: (print(flush=True), window.close()))
         return False
-window.installEventFilter(watcher := Watcher())
+watcher = Watcher()
+for widget in (window, *window.findChildren(QWidget)):
+    widget.installEventFilter(watcher)
 application.exec()
 """
 BARE_WINDOW = """

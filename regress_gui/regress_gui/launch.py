@@ -21,10 +21,7 @@ def main() -> int:
     application = create_application()
     window = open_window(file)
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    try:
-        return application.exec()
-    finally:
-        window.session.close()
+    return application.exec()
 
 
 if __name__ == "__main__":

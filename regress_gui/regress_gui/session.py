@@ -1,5 +1,6 @@
 """The parts of a window that are not widgets, and that its panels and commands share."""
 
+import atexit
 import shutil
 import tempfile
 from pathlib import Path
@@ -35,6 +36,7 @@ class Session(QObject):
         self.worker, self.background = Worker(self._spool, self), Worker(self._spool, self)
         self.plugins: list[PluginInfo] = []
         self._find_plugins()  # first, so that the worker starts up while the window is built
+        atexit.register(self.close)  # or an exit without a close would wait for the worker
         self.settings = Settings()
         self.document = Document(self)
         self.live = LiveFit(self.document, self.worker, self)
@@ -62,6 +64,7 @@ class Session(QObject):
         self.background.stop()
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self.worker.close()
         self.background.close()
         shutil.rmtree(self.folder, ignore_errors=True)
