@@ -112,6 +112,8 @@ def _check(coding: Coding, y: float, level: float, replicates: int) -> None:
     check_level(level)
     if replicates < 1:
         raise InputError(f"A measurement is the mean of at least 1 reading, not {replicates}.")
+    if not np.isfinite(y):
+        raise InputError(f"A measurement must be a finite number, not {y}.")
     if not np.isfinite(coding.target.encode(np.array(y, dtype=float))):
         name = coding.target.coded_names[0]
         raise InputError(f"{name} is not defined for a measurement of {format_number(y)}.")

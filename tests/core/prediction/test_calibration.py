@@ -120,3 +120,5 @@ def test_what_cannot_be_inverted_is_refused(fit_columns):
         invert(fit_columns({**LINE, "z": NOISE}), 12)
     with pytest.raises(rg.InputError, match=r"log\(y\) is not defined"):
         invert(fit_columns(LINE, transforms={"y": "log"}), -1)
+    with pytest.raises(rg.InputError, match="must be a finite number, not nan"):
+        invert(fit_columns(LINE), math.nan)
