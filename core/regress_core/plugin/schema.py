@@ -64,7 +64,7 @@ def read_fields(schema: Mapping[str, Any]) -> tuple[ParamField, ...]:
             kind = "ticks" if item else "choice"
         elif "properties" in item and not nested:
             kind = "rows"
-            columns = tuple(read(*pair, nested=True) for pair in item["properties"].items())
+            columns = read_all(item["properties"], nested=True)
         span = _span(node) if kind in ("integer", "number") else None
         labels = node.get("labels", {})
         return ParamField(
@@ -82,7 +82,10 @@ def read_fields(schema: Mapping[str, Any]) -> tuple[ParamField, ...]:
             advanced=node.get("advanced", False),
         )
 
-    return tuple(read(*pair, nested=False) for pair in schema.get("properties", {}).items())
+    def read_all(properties: Mapping[str, Any], nested: bool) -> tuple[ParamField, ...]:
+        return tuple(read(name, node, nested) for name, node in properties.items())
+
+    return read_all(schema.get("properties", {}), nested=False)
 
 
 def _as_label(value: object) -> str:
@@ -91,7 +94,7 @@ def _as_label(value: object) -> str:
 
 
 def _span(node: Mapping[str, Any]) -> tuple[float, float] | None:
-    """The declared slider, or else the bounds, drawn in where they are open or a log cannot reach."""
+    """The declared slider, or else the bounds, drawn in where open or out of a log's reach."""
     if "slider" in node:
         low, high = node["slider"]
         return low, high
