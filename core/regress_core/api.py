@@ -87,7 +87,7 @@ def fit(
     chosen = default_registry().method(method or default_method(len(roles.features)))
     values = {**_preset_values(chosen, preset), **(params or {})}
     fitted_by = 0.3 if validation else 1
-    dataset = _prepare(opened.table, roles, notes)
+    dataset = _prepare(opened.table, roles, notes, task.part(0.2, 0.2))
     if opened.frame is not None:
         dataset = detached(dataset)
     fitted = fit_dataset(dataset, chosen, values, task.part(0.2, fitted_by))
@@ -117,7 +117,7 @@ def load(path: FilePath, *, task: Task | None = None) -> FitResult:
             f"Fitted afresh: the saved model is from version {record.method_version} of "
             f"{method.title}, and version {method.version} is installed.",
         )
-    dataset = _prepare(project.table, record.setup.roles, notes)
+    dataset = _prepare(project.table, record.setup.roles, notes, task.part(0.5, 0.5))
     try:
         fitted = restore_fit(dataset, method, record, task.part(0.5, 1))
     except PluginError as error:
@@ -152,7 +152,7 @@ def compare(
     table = open_table(data, read_options, task.part(0, 0.05)).table
     test_table = None if test is None else read(test, task=task.part(0.05, 0.05), **read_options)
     roles, notes = _choose_roles(table, target, features, weights, weight_rule, transforms, exclude)
-    warnings = _prepare(table, roles, notes).warnings
+    warnings = _prepare(table, roles, notes, task.part(0.05, 0.05)).warnings
     setups = [
         ("", _setup_of(c, roles)) for c in ([methods] if isinstance(methods, str) else methods)
     ]
@@ -187,8 +187,8 @@ def _preset_values(method: Method, preset: str | None) -> Mapping[str, Any]:
     return method.presets[partial[0] if position is None else names[position]]
 
 
-def _prepare(table: Table, roles: Roles, notes: Sequence[str]) -> Dataset:
-    dataset = prepare(table, roles)
+def _prepare(table: Table, roles: Roles, notes: Sequence[str], task: Task) -> Dataset:
+    dataset = prepare(table, roles, task)
     return replace(dataset, warnings=(*notes, *dataset.warnings))
 
 

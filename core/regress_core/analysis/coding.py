@@ -1,6 +1,6 @@
 """How a table's columns become the numbers that a method sees, and how predictions come back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -130,12 +130,16 @@ class Coding(Frozen):
 
     def encode(self, columns: Sequence[Array]) -> Array:
         """`Data.x` from one recoded array for each feature. An unknown level gives NaN."""
-        x = np.empty((len(columns[0]), len(self.names)), order="F")
+        return self.encode_in_turn(columns, len(columns[0]))
+
+    def encode_in_turn(self, columns: Iterable[Array], n_rows: int) -> Array:
+        """Like `encode`, for columns that are made one at a time so as not to hold them all."""
+        x = np.empty((n_rows, len(self.names)), order="F")
         position = 0
         for coder, values in zip(self.features, columns, strict=True):
             block = x[:, position : position + len(coder.coded_names)]
             if coder.kind == "category":
-                block[:] = values[:, None] == np.arange(1, len(coder.levels))
+                np.equal(np.arange(1, len(coder.levels))[:, None], values, out=block.T)
                 block[values < 0] = np.nan
             else:
                 block[:, 0] = coder.encode(values)

@@ -1,6 +1,6 @@
 """The rows of a table that a fit uses, checked and coded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from regress_core.base import Array
 from regress_core.errors import InputError
 from regress_core.formatting import count, format_number, listing, quoted
 from regress_core.plugin.data import Data
+from regress_core.plugin.task import Task
 from regress_core.tables.table import Column, Table
 
 MAX_DESIGN_CELLS = 600_000_000
@@ -61,20 +62,21 @@ class Dataset:
         column = self.table.column(coder.name)
         return coder.recode(column, column.values[self.selection])
 
-    def subset(self, positions: Array) -> "Dataset":
+    def subset(self, positions: Array, task: Task | None = None) -> "Dataset":
         """These rows of `data` alone, with the coding learned from them afresh."""
         rows = self.rows[positions]
-        return _code(self.table, self.roles, rows, RowCounts(self.table.n_rows, len(rows)), ())
+        counts = RowCounts(self.table.n_rows, len(rows))
+        return _code(self.table, self.roles, rows, counts, (), task or Task())
 
 
-def prepare(table: Table, roles: Roles) -> Dataset:
+def prepare(table: Table, roles: Roles, task: Task | None = None) -> Dataset:
     """Leave out and count the rows that cannot be used, and code the rest."""
-    columns = _used_columns(table, roles)
+    task, columns = task or Task(), _used_columns(table, roles)
     included = np.ones(table.n_rows, dtype=bool)
     included[list(roles.excluded)] = False
     keep = included.copy()
     gaps = []
-    for column in columns:
+    for column in _with_progress(columns, task.part(0, 0.2)):
         column.check_usable()
         present = column.present()
         if not present.all() and (included & ~present).any():
@@ -103,7 +105,7 @@ def prepare(table: Table, roles: Roles) -> Dataset:
             + (f": {listing(places, limit=10)}." if len(places) <= 10 else ".")
         )
     selection = slice(None) if used == table.n_rows else np.flatnonzero(keep)
-    return _code(table, roles, selection, counts, warnings)
+    return _code(table, roles, selection, counts, warnings, task.part(0.2, 1))
 
 
 def weights_of(table: Table, roles: Roles, selection: Array | slice) -> Array | None:
@@ -143,32 +145,47 @@ def _used_columns(table: Table, roles: Roles) -> list[Column]:
     return list(dict.fromkeys([target, *features, *needs_numbers.get("give weights", [])]))
 
 
+def _with_progress(columns: Sequence[Column], task: Task) -> Iterator[Column]:
+    for index, column in enumerate(columns):
+        task.progress(index / len(columns))
+        yield column
+
+
 def _code(
-    table: Table, roles: Roles, selection: Array | slice, counts: RowCounts, warnings: Sequence[str]
+    table: Table,
+    roles: Roles,
+    selection: Array | slice,
+    counts: RowCounts,
+    warnings: Sequence[str],
+    task: Task,
 ) -> Dataset:
     def refuse(column: Column, bad: Array, rule: str) -> InputError:
         row = int(np.arange(table.n_rows)[selection][np.argmax(bad)])
         value = format_number(column.values[row], 6)
         return InputError(f"{rule}, but “{column.name}” is {value} in {table.locate(row)}.")
 
-    coders, arrays = [], []
-    for column in map(table.column, (roles.target, *roles.features)):
+    target, *features = map(table.column, (roles.target, *roles.features))
+    coders = []
+    for column in _with_progress([target, *features], task.part(0, 0.4)):
         values = column.values[selection]
         coder = Coder.learn(column, values, roles.transforms.get(column.name))
         if coder.transform and not np.isfinite(coder.encode(np.array(coder.low))):
             rule = f"{coder.coded_names[0]} needs values {TRANSFORMS[coder.transform].needs}"
             raise refuse(column, ~np.isfinite(coder.encode(values)), rule)
         coders.append(coder)
-        arrays.append(coder.recode(column, values))
     coding = Coding(target=coders[0], features=tuple(coders[1:]))
     _check_size(coding, counts.used)
 
     weights = weights_of(table, roles, selection)
     if weights is not None and (bad := ~(np.isfinite(weights) & (weights > 0))).any():
         raise refuse(_weight_source(table, roles), bad, "Weights must be positive and finite")
+    # Selected afresh, since keeping each column from above would double the memory.
+    pairs = zip(coding.features, _with_progress(features, task.part(0.4, 1)), strict=True)
+    selected = (coder.recode(column, column.values[selection]) for coder, column in pairs)
+    observed = target.values[selection]
     data = Data(
-        coding.encode(arrays[1:]),
-        coding.target.encode(arrays[0]),
+        coding.encode_in_turn(selected, counts.used),
+        coding.target.encode(observed),
         weights,
         names=coding.names,
         target=coding.target.coded_names[0],
@@ -182,7 +199,7 @@ def _code(
     if not coding.names:
         raise InputError(f"No predictor is left: every row has the same {quoted(constant)}.")
     dropped = [f"Dropped “{name}”: it is the same in every row." for name in constant]
-    return Dataset(table, roles, coding, data, arrays[0], selection, counts, (*warnings, *dropped))
+    return Dataset(table, roles, coding, data, observed, selection, counts, (*warnings, *dropped))
 
 
 def _check_size(coding: Coding, n_rows: int) -> None:

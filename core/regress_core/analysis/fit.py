@@ -1,16 +1,22 @@
 """Fitting a method to a dataset: the one function behind the window, the CLI and Python."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from regress_core.analysis.dataset import Dataset
-from regress_core.analysis.metrics import Metrics, mean_square_about, measure
+from regress_core.analysis.metrics import (
+    Metrics,
+    mean_absolute_error,
+    mean_square_about,
+    mean_square_error,
+)
 from regress_core.analysis.report import Report
 from regress_core.analysis.setup import Setup
+from regress_core.analysis.stretches import stretches
 from regress_core.base import Array
 from regress_core.errors import InputError
 from regress_core.formatting import count, quoted
@@ -56,6 +62,7 @@ class Fit:
     method: Method
     params: Params
     model: Model
+    _fitted: Array | None = field(default=None, init=False, repr=False)
 
     @cached_property
     def setup(self) -> Setup:
@@ -70,20 +77,27 @@ class Fit:
     def name(self) -> str:
         return self.summary.name or self.method.title
 
-    @cached_property
+    @property
     def fitted(self) -> Array:
-        """The prediction for each used row, in the target's own units."""
-        return self.predict_coded(self.dataset.data.x, finite=True)
+        return self.predict_used(Task())
+
+    def predict_used(self, task: Task) -> Array:
+        """The prediction for each used row, in the target's own units. It is found only once."""
+        if (fitted := self._fitted) is None:
+            fitted = self.predict_coded(self.dataset.data.x, task, finite=True)
+            object.__setattr__(self, "_fitted", fitted)
+        return fitted
 
     def predict_coded(self, x: Array, task: Task | None = None, *, finite: bool = False) -> Array:
         """Predictions in the target's own units, for rows coded like `Data.x`."""
+        return self.dataset.coding.target.decode(self.predict_transformed(x, task, finite=finite))
+
+    def predict_transformed(self, x: Array, task: Task | None, *, finite: bool = False) -> Array:
+        """Like `predict_coded`, but on the scale of `Data.y`."""
         predicted = np.empty(len(x))
-        for start in range(0, len(x), PREDICTION_CHUNK_ROWS):
-            rows = slice(start, start + PREDICTION_CHUNK_ROWS)
+        for rows in stretches(len(x), task, PREDICTION_CHUNK_ROWS):
             predicted[rows] = checked_predict(self.method, self.model, x[rows], finite=finite)
-            if task:
-                task.progress(start / len(x))
-        return self.dataset.coding.target.decode(predicted)
+        return predicted
 
     def intervals_coded(
         self, x: Array, level: float = 0.95, weights: Array | None = None
@@ -111,14 +125,13 @@ class Fit:
     def build_views(self, task: Task) -> tuple[View, ...]:
         return checked_views(self.method, self.model, self.dataset.data, task)
 
-    def report(self, *, quick: bool = False) -> Report:
+    def report(self, task: Task | None = None, *, quick: bool = False) -> Report:
         """With `quick`, the metrics that would take a pass over the rows are None."""
         dataset, summary = self.dataset, self.summary
         data, target = dataset.data, dataset.coding.target
         uncentred = summary.through_origin and target.transform is None
         if not quick:
-            weights = data.weights if data.weighted else None
-            metrics = measure(dataset.observed, self.fitted, weights, centred=not uncentred)
+            metrics = self._measure(task or Task(), centred=not uncentred)
         elif summary.rss is not None and target.transform is None:
             total_weight, spread = data.cached(_target_totals, not uncentred)
             metrics = Metrics.from_errors(summary.rss / total_weight, None, spread)
@@ -157,6 +170,16 @@ class Fit:
     def record(self) -> FitRecord:
         stored = checked_store(self.method, self.model)
         return FitRecord(self.name, self.setup, self.method.version, stored)
+
+    def _measure(self, task: Task, *, centred: bool) -> Metrics:
+        data, observed = self.dataset.data, self.dataset.observed
+        weights = data.weights if data.weighted else None
+        fitted = self.predict_used(task.part(0, 0.8))
+        task.progress(0.8)
+        mse = mean_square_error(observed, fitted, weights)
+        mae = mean_absolute_error(observed, fitted, weights)
+        task.progress(0.9)
+        return Metrics.from_errors(mse, mae, mean_square_about(observed, weights, centred=centred))
 
 
 def fit_dataset(

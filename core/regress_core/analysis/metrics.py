@@ -1,10 +1,12 @@
 """How far predictions are from observations."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from regress_core.analysis.stretches import stretches
 from regress_core.base import Array
 
 
@@ -35,17 +37,23 @@ METRIC_DESCRIPTIONS = {
 
 def mean_square_about(observed: Array, weights: Array | None, *, centred: bool = True) -> float:
     """The error of always guessing the mean or, if not `centred`, zero."""
-    if not centred:
-        return float(np.average(np.square(observed), weights=weights))
-    deviation = observed - observed[0]  # so that a constant target gives exactly zero
-    deviation -= np.average(deviation, weights=weights)
-    return float(np.average(np.square(deviation, out=deviation), weights=weights))
+    first = mean = 0.0
+    if centred:
+        first = observed[0]  # taken off first, so that a constant target gives exactly zero
+        mean = _average(lambda rows: observed[rows] - first, len(observed), weights)
+    return _average(lambda rows: (observed[rows] - first - mean) ** 2, len(observed), weights)
 
 
-def measure(
-    observed: Array, predicted: Array, weights: Array | None = None, *, centred: bool = True
-) -> Metrics:
-    miss = observed - predicted
-    mae = float(np.average(np.abs(miss, out=miss), weights=weights))
-    mse = float(np.average(np.square(miss, out=miss), weights=weights))
-    return Metrics.from_errors(mse, mae, mean_square_about(observed, weights, centred=centred))
+def mean_square_error(observed: Array, predicted: Array, weights: Array | None) -> float:
+    return _average(lambda rows: (observed[rows] - predicted[rows]) ** 2, len(observed), weights)
+
+
+def mean_absolute_error(observed: Array, predicted: Array, weights: Array | None) -> float:
+    return _average(lambda rows: abs(observed[rows] - predicted[rows]), len(observed), weights)
+
+
+def _average(values_in: Callable[[slice], Array], n_rows: int, weights: Array | None) -> float:
+    if weights is None:
+        return float(np.sum([values_in(rows).sum() for rows in stretches(n_rows)]) / n_rows)
+    sums = [(values_in(rows) * weights[rows]).sum() for rows in stretches(n_rows)]
+    return float(np.sum(sums) / weights.sum())

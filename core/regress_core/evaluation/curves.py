@@ -8,7 +8,7 @@ import numpy as np
 
 from regress_core.analysis.dataset import Dataset
 from regress_core.analysis.fit import fit_dataset
-from regress_core.analysis.metrics import mean_square_about
+from regress_core.analysis.metrics import mean_square_about, mean_square_error
 from regress_core.base import Array
 from regress_core.evaluation.folds import Cases, Splits, Validation, split
 from regress_core.evaluation.held_out import predict_cases
@@ -90,8 +90,8 @@ def run_trial(
     fit = fit_dataset(training, method, params, task.part(0, 1, draft=draft))
     weights = training.data.weights if training.data.weighted else None
     with np.errstate(over="ignore"):
-        mse = np.average(np.square(training.observed - fit.fitted), weights=weights)
-    return Trial(float(mse), score(cases, predict_cases(fit, cases, x)))
+        mse = mean_square_error(training.observed, fit.predict_used(task.part(1, 1)), weights)
+    return Trial(mse, score(cases, predict_cases(fit, cases, x)))
 
 
 def plot_curves(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from regress_core.evaluation.findings import (
     influence_limit,
     list_findings,
 )
+from regress_core.evaluation.pattern import sample_positions
 from regress_core.evaluation.residuals import Residuals, measure_residuals, weighted_residuals
 from regress_core.formatting import quoted
 from regress_core.plugin.task import Task
@@ -21,6 +23,7 @@ from regress_core.plugin.views import NEUTRAL, Axis, Bars, Layer, Line, Plot, Po
 
 QUANTILE_POINTS = 20_000
 TAIL_POINTS = 5_000
+ROWS_SORTED_AT_ONCE = 400_000
 MAX_BARS = 20
 JITTER = 0.25
 
@@ -60,7 +63,7 @@ def diagnose(fit: Fit, task: Task | None = None) -> Diagnostics:
         residuals,
         findings,
         against_fitted,
-        _plot_quantiles(residuals),
+        _plot_quantiles(residuals, task.part(0.7, 1)),
         _plot_influence(residuals),
         _plot_inflation(residuals.variance_inflation),
     )
@@ -86,14 +89,14 @@ def _residual_axis(fit: Fit) -> Axis:
     return Axis(f"{label} in {data.target}" if fit.dataset.coding.target.transform else label)
 
 
-def _plot_quantiles(residuals: Residuals) -> Plot:
+def _plot_quantiles(residuals: Residuals, task: Task) -> Plot:
     """Against normal quantiles at (i − ⅜)/(n + ¼), with a line through the quartiles."""
     from scipy.special import ndtri
 
     values = residuals.standardized
-    n_rows = int(np.count_nonzero(np.isfinite(values)))
-    ranks = _ranks_to_draw(n_rows)
-    shown = np.argsort(values)[ranks]  # NaN sorts last
+    order = _ascending(values, task)
+    n_rows, ranks = len(order), _ranks_to_draw(len(order))
+    shown = order[ranks]
     expected, found = ndtri((ranks + 0.625) / (n_rows + 0.25)), values[shown]
     layers: list[Layer] = [Points(expected, found, rows=residuals.rows[shown])]
     if n_rows > 1:
@@ -102,6 +105,21 @@ def _plot_quantiles(residuals: Residuals) -> Plot:
         ends = expected[[0, -1]]
         layers.insert(0, Line(ends, np.polyval(line, ends), color=NEUTRAL, style="dashed"))
     return Plot(Axis("Normal quantile"), Axis("Standardised residual"), layers, "Normal Q-Q")
+
+
+def _ascending(values: Array, task: Task) -> Array:
+    """The argsort of the finite `values`, a band of them at a time so that it can be cancelled."""
+    sample = values[sample_positions(len(values))]
+    sample = np.sort(sample[np.isfinite(sample)])
+    step = max(len(sample) * ROWS_SORTED_AT_ONCE // len(values), 1)
+    bands = list(pairwise([-np.inf, *sample[step::step], np.inf]))
+    order, done = np.empty(len(values), dtype=np.intp), 0
+    for index, (low, high) in enumerate(bands):
+        task.progress(index / len(bands))
+        inside = np.flatnonzero((low <= values) & (values < high))
+        order[done : done + len(inside)] = inside[np.argsort(values[inside])]
+        done += len(inside)
+    return order[:done]
 
 
 def _ranks_to_draw(n_rows: int) -> Array:

@@ -58,7 +58,7 @@ def _influential(residuals: Residuals, table: Table) -> Finding | None:
     found = np.flatnonzero(cooks > influence_limit(leverage))
     if not len(found):
         return None
-    places, rows = _name(residuals, table, found, cooks)
+    places, rows = _name(residuals, table, found, cooks[found])
     distance = format_number(float(cooks[found].max()), 2)
     size = f"is {distance}" if len(found) == 1 else f"reaches {distance}"
     return Finding(
@@ -74,7 +74,7 @@ def _unchecked(residuals: Residuals, table: Table) -> Finding | None:
     found = np.flatnonzero(residuals.leverage > 1 - NO_SLACK)
     if not len(found):
         return None
-    places, rows = _name(residuals, table, found, residuals.leverage.round())
+    places, rows = _name(residuals, table, found, residuals.leverage[found].round())
     return Finding(f"The fit must pass through {places}, so a mistake there would not show.", rows)
 
 
@@ -87,11 +87,11 @@ def _outlying(residuals: Residuals, table: Table) -> Finding | None:
     if freedom < FEWEST_FREEDOM:
         return None
     t = float(stdtrit(freedom - 1, FALSE_ALARM_RATE / (2 * n_rows)))
-    sizes = np.abs(residuals.standardized)
-    found = np.flatnonzero(sizes > math.sqrt(t**2 * freedom / (freedom - 1 + t**2)))
+    limit, standardized = math.sqrt(t**2 * freedom / (freedom - 1 + t**2)), residuals.standardized
+    found = np.flatnonzero((standardized > limit) | (standardized < -limit))
     if not len(found):
         return None
-    places, rows = _name(residuals, table, found, sizes)
+    places, rows = _name(residuals, table, found, np.abs(standardized[found]))
     if len(found) > NAMED_ROWS:
         places = f"{count(len(found), 'row')}, above all {table.locate(rows[0])},"
     return Finding(f"The fit misses {places} by more than normal scatter would explain.", rows)
@@ -136,8 +136,8 @@ def _inflated(residuals: Residuals) -> Finding | None:
 def _name(
     residuals: Residuals, table: Table, found: Array, sizes: Array
 ) -> tuple[str, tuple[int, ...]]:
-    """A listing of the rows at the positions `found`, largest first, and those rows."""
-    rows = tuple(residuals.rows[found[np.argsort(-sizes[found], kind="stable")]].tolist())
+    """A listing of the rows at the positions `found`, by falling `sizes`, and those rows."""
+    rows = tuple(residuals.rows[found[np.argsort(-sizes, kind="stable")]].tolist())
     places = [table.locate(row) for row in rows[:NAMED_ROWS]]
     more = [f"{len(rows) - NAMED_ROWS:,} more"] if len(rows) > NAMED_ROWS else []
     return listing([*places, *more]), rows

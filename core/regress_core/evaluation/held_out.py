@@ -93,7 +93,8 @@ def _predict_fold(
     task: Task,
 ) -> Array:
     try:
-        fit = fit_dataset(dataset.subset(splits.training(fold)), method, params, task)
+        training = dataset.subset(splits.training(fold), task.part(0, 0))
+        fit = fit_dataset(training, method, params, task)
         return predict_cases(fit, splits.cases.in_fold(fold))
     except RegressError as error:
         kind = PluginError if isinstance(error, PluginError) else InputError

@@ -102,7 +102,7 @@ def _learn_fold(
     done = np.concatenate([[0], np.cumsum(sizes)]) / sizes.sum()
 
     def attempt(size: int, task: Task) -> Trial:
-        training, cases = dataset.subset(np.sort(pool[:size])), held_out
+        training, cases = dataset.subset(np.sort(pool[:size]), task.part(0, 0)), held_out
         for coder in training.coding.features:
             if coder.kind == "category":
                 unseen = unusable(coder, cases.table.column(coder.name), cases.rows)

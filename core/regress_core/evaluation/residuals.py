@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from regress_core.analysis.fit import PREDICTION_CHUNK_ROWS, Fit
+from regress_core.analysis.fit import Fit
+from regress_core.analysis.stretches import stretches
 from regress_core.base import Array
-from regress_core.plugin.guard import checked_predict
 from regress_core.plugin.task import Task
 
 NO_SLACK = 1e-10  # a leverage this close to 1 is 1
@@ -42,39 +42,34 @@ def weighted_residuals(fit: Fit, task: Task) -> tuple[Array, Array]:
     """The fitted values and e√w."""
     data = fit.dataset.data
     if fit.dataset.coding.target.transform is None:
-        fitted = fit.fitted
+        fitted = fit.predict_used(task.part(0, 0.8))
     else:
-        fitted = np.empty(len(data.y))
-        for start in range(0, len(fitted), PREDICTION_CHUNK_ROWS):
-            task.progress(start / len(fitted))
-            rows = slice(start, start + PREDICTION_CHUNK_ROWS)
-            fitted[rows] = checked_predict(fit.method, fit.model, data.x[rows], finite=True)
-    residuals = data.y - fitted
-    if data.weighted:
-        residuals *= np.sqrt(data.weights / data.weights.mean())
+        fitted = fit.predict_transformed(data.x, task.part(0, 0.8), finite=True)
+    residuals, mean_weight = np.empty(len(fitted)), data.weights.mean() if data.weighted else 1
+    for rows in stretches(len(fitted), task.part(0.8, 1)):
+        residuals[rows] = (data.y[rows] - fitted[rows]) * np.sqrt(data.weights[rows] / mean_weight)
     return fitted, residuals
 
 
 def measure_residuals(fit: Fit, task: Task) -> Residuals:
     fitted, weighted = weighted_residuals(fit, task.part(0, 0.3))
     influence = fit.measure_influence(task.part(0.3, 0.9))
+    task.progress(0.9)
     n_parameters = float(influence.leverage.sum()) if influence else 0.0
     freedom = len(weighted) - n_parameters
     scale = math.sqrt(weighted @ weighted / freedom) if freedom > 1e-6 else 0.0
     if scale <= ROUNDING * max(fitted.max(), -fitted.min()):
         scale = math.nan
-    standardized = weighted / scale
     if influence is None:
-        return Residuals(fit.dataset.rows, fitted, weighted, standardized)
+        return Residuals(fit.dataset.rows, fitted, weighted, weighted / scale)
 
-    task.progress(0.9)
-    slack = 1 - influence.leverage
-    slack[slack < NO_SLACK] = np.nan
-    standardized /= np.sqrt(slack)
-    cooks = np.square(standardized)
-    cooks *= influence.leverage
-    cooks /= slack
-    cooks /= n_parameters or math.nan
+    standardized, cooks = np.empty(len(weighted)), np.empty(len(weighted))
+    for rows in stretches(len(cooks), task.part(0.9, 1)):
+        leverage = influence.leverage[rows]
+        slack = 1 - leverage
+        slack[slack < NO_SLACK] = np.nan
+        standardized[rows] = weighted[rows] / scale / np.sqrt(slack)
+        cooks[rows] = standardized[rows] ** 2 * leverage / slack / (n_parameters or math.nan)
     return Residuals(
         fit.dataset.rows,
         fitted,

@@ -134,7 +134,7 @@ def _sweep_fold(
 ) -> list[Trial | str]:
     """Each setting's trial or reason for failing. They share one `Data`, and so its cache."""
     try:
-        training = dataset.subset(splits.training(fold))
+        training = dataset.subset(splits.training(fold), task.part(0, 0))
     except InputError as error:
         return [str(error)] * len(settings)
     cases = splits.cases.in_fold(fold)

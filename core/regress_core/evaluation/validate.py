@@ -52,8 +52,9 @@ def validate(
         return None
     task = task or Task()
     splits, known = _plan(fit, validation, test_table, task.part(0, 0.1))
-    predicted = predict_held_out(fit, splits, known, task.part(0.1, 1), executor)
+    predicted = predict_held_out(fit, splits, known, task.part(0.1, 0.95), executor)
     scores = score(splits.cases, predicted)
+    fit.predict_used(task.part(0.95, 1))  # for the verdict, while it can still be cancelled
     task.progress(1)
     notes = splits.notes
     if fit.summary.through_origin:

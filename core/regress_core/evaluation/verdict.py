@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from regress_core.analysis.fit import Fit
-from regress_core.analysis.metrics import mean_square_about
+from regress_core.analysis.metrics import mean_square_about, mean_square_error
 from regress_core.base import Array
 from regress_core.evaluation.folds import Splits
 from regress_core.evaluation.pattern import find_pattern, sample_positions
@@ -46,8 +46,7 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
     if scores.mse <= ROUNDING_SHARE * variance:
         return Verdict("good", "Fits exactly, held-out rows included.")
 
-    misses = dataset.observed - fit.fitted
-    training_mse = float(np.average(np.square(misses), weights=weights))
+    training_mse = mean_square_error(dataset.observed, fit.fitted, weights)
     exact = training_mse <= ROUNDING_SHARE * variance
     ratio = math.inf if exact else math.sqrt(scores.mse / training_mse)
     gap = (
@@ -55,12 +54,12 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
         if exact
         else f"its RMSE on held-out rows is {format_number(ratio, 2)} times that in training"
     )
-    enough = len(misses) >= FEWEST_ROWS and len(predicted) >= FEWEST_HELD_OUT
+    enough = dataset.counts.used >= FEWEST_ROWS and len(predicted) >= FEWEST_HELD_OUT
     # Leaving out single rows involves no luck of the draw, whereas a few random ones do.
     luck = 1 if splits.scheme == "leave-one-out" else 1 + 4 / len(predicted)
     needed = OVERFIT_TYPICAL_RATIO * luck
     inflated = ratio >= OVERFIT_RMSE_RATIO and (
-        exact or (enough and _typical_ratio(splits, predicted, misses) >= needed)
+        exact or (enough and _typical_ratio(fit, splits, predicted) >= needed)
     )
     pattern = None if exact else find_pattern(fit)
     if pattern and pattern.gain * training_mse / variance >= UNDERFIT_SHARE:
@@ -87,7 +86,7 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
         )
     if not enough:
         return Verdict("fair", "There are too few rows to tell whether it underfits or overfits.")
-    squares = np.square(splits.cases.observed - predicted)
+    squares = (splits.cases.observed - predicted) ** 2
     one_wild_miss = len(squares) >= WILD_MISS_ROWS and squares.max() >= WILD_SHARE * squares.sum()
     if ratio >= NOTABLE_RMSE_RATIO or (one_wild_miss and ratio >= WILD_RMSE_RATIO):
         worst = splits.cases.rows[np.argmax(squares)]
@@ -107,12 +106,12 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
     return Verdict("good", "No sign of underfitting or overfitting.")
 
 
-def _typical_ratio(splits: Splits, predicted: Array, training_misses: Array) -> float:
+def _typical_ratio(fit: Fit, splits: Splits, predicted: Array) -> float:
     """How many times larger a typical row's miss becomes when it is held out.
 
     Unlike the ratio of RMSEs, one outlier or far-flung row cannot raise it.
     """
-    cases = splits.cases
+    cases, training_misses = splits.cases, fit.dataset.observed - fit.fitted
     sample = sample_positions(len(predicted))
     held_out = np.abs(cases.observed[sample] - predicted[sample])
     with np.errstate(all="ignore"):

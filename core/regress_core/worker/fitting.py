@@ -54,6 +54,7 @@ def sketch(
     bench: Workbench, task: Task, setup: Setup, view: str | None, with_backdrop: bool
 ) -> Iterator[Backdrop | Fitted]:
     """A draft, after a preview unless the last such step showed the draft to be instant."""
+    # Preparing the rows is not cancelled here, since the slider's next step would start it again.
     dataset, method = bench.dataset(setup.roles), bench.registry.method(setup.method)
     if with_backdrop:
         yield _backdrop(dataset, view)
@@ -78,12 +79,11 @@ def sketch(
 def settle(
     bench: Workbench, task: Task, setup: Setup, view: str | None, with_backdrop: bool
 ) -> Iterator[Backdrop | Fitted]:
-    dataset = bench.dataset(setup.roles)
+    dataset = bench.dataset(setup.roles, task.part(0, 0))
     if with_backdrop:
         yield _backdrop(dataset, view)
     fit = bench.fit(setup, task.part(0, 0.9))
-    task.progress(0.9)
-    report = fit.report()
+    report = fit.report(task.part(0.9, 0.9))
     bench.restore_pins(task.part(0.9, 1))
     task.progress(1)
     layers = build_model_layers(fit, view, bench.pinned())

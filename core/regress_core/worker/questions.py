@@ -64,7 +64,7 @@ def report_parts(
 ) -> Iterator[ReportParts]:
     fit = bench.fit(setup, task)
     bench.restore_pins(task)
-    report = fit.report()
+    report = fit.report(task)
     try:
         validated = validate(fit, validation, task, bench.context.test_table)
     except InputError as error:

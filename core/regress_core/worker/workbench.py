@@ -44,10 +44,10 @@ class Workbench:
         kept = {_pin_key(pin) for pin in context.pins}
         self._pinned = {key: fit for key, fit in self._pinned.items() if key in kept}
 
-    def dataset(self, roles: Roles) -> Dataset:
+    def dataset(self, roles: Roles, task: Task | None = None) -> Dataset:
         if self._dataset is None or self._dataset.roles != roles:
             self._dataset = self._sample = self._fit = None  # free the old before making the new
-            self._dataset = self._shared_dataset(roles)
+            self._dataset = self._shared_dataset(roles, task)
         return self._dataset
 
     def sample(self, roles: Roles) -> Dataset:
@@ -60,7 +60,7 @@ class Workbench:
 
     def fit(self, setup: Setup, task: Task) -> Fit:
         """The final fit. That of a project which was just opened is the very one that was saved."""
-        dataset, saved = self.dataset(setup.roles), self.context.saved
+        dataset, saved = self.dataset(setup.roles, task.part(0, 0)), self.context.saved
         if self._fit is None or self._fit[0] != setup:
             method = self.registry.method(setup.method)
             if saved and saved.setup == setup:
@@ -81,15 +81,15 @@ class Workbench:
 
     def _restore(self, pin: FitRecord, task: Task) -> Fit | None:
         try:
-            dataset = self._shared_dataset(pin.setup.roles)
+            dataset = self._shared_dataset(pin.setup.roles, task.part(0, 0))
             return restore_fit(dataset, self.registry.method(pin.setup.method), pin, task)
         except RegressError:
             return None  # it is not drawn, and the comparison says why
 
-    def _shared_dataset(self, roles: Roles) -> Dataset:
+    def _shared_dataset(self, roles: Roles, task: Task | None) -> Dataset:
         held = [self._dataset, *(fit.dataset for fit in self._pinned.values() if fit)]
         same = (dataset for dataset in held if dataset and dataset.roles == roles)
-        return next(same, None) or prepare(self.context.table, roles)
+        return next(same, None) or prepare(self.context.table, roles, task)
 
 
 def _pin_key(pin: FitRecord) -> str:

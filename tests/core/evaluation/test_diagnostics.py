@@ -73,7 +73,8 @@ def test_a_model_without_leverage_has_the_other_plots(fit_columns, noisy, neighb
     assert titles == ["Residuals against fitted", "Normal Q-Q"]
 
 
-def test_a_long_q_q_plot_keeps_its_tails(fit_columns, noisy):
+def test_a_long_q_q_plot_keeps_its_tails(fit_columns, noisy, monkeypatch):
+    monkeypatch.setattr("regress_core.evaluation.diagnostics.ROWS_SORTED_AT_ONCE", 3_000)
     found = diagnose(fit_columns(noisy(50_000)))
     drawn, ordered = points(found.quantiles), np.sort(found.residuals.standardized)
     assert len(drawn.y) == 20_000

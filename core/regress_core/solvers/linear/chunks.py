@@ -6,6 +6,7 @@ from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
+from regress_core.analysis.stretches import stretches
 from regress_core.base import Array
 from regress_core.plugin.task import Task
 
@@ -21,10 +22,7 @@ def row_chunks(
     """Slices that cover the rows, each of about `cells` cells, with progress before each."""
     # Many columns are filled one at a time, which is only efficient on long stretches.
     step = max(cells // width, min(2_048, 4 * cells // width), 1)
-    for start in range(0, n_rows, step):
-        if task:
-            task.progress(start / n_rows)
-        yield slice(start, min(start + step, n_rows))
+    return stretches(n_rows, task, step)
 
 
 def sample_of(values: Array) -> Array:
