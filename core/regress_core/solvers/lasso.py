@@ -66,7 +66,7 @@ class Net:
         for _ in range(100 + 20 * len(w)):
             task.progress(0)
             active = np.flatnonzero(signs)
-            system = self.gram[np.ix_(active, active)] + ridge * np.eye(len(active))
+            system = self.gram[active[:, None], active] + ridge * np.eye(len(active))
             goal = np.linalg.solve(system, self.correlations[active] - threshold * signs[active])
             if (crossing := goal * signs[active] < 0).any():
                 here = w[active]
@@ -91,7 +91,7 @@ class Net:
         active = np.flatnonzero(w)
         if self.mix == 1:
             return 1.0 + len(active)
-        spectrum = np.maximum(np.linalg.eigvalsh(self.gram[np.ix_(active, active)]), 0)
+        spectrum = np.maximum(np.linalg.eigvalsh(self.gram[active[:, None], active]), 0)
         return 1 + float(np.sum(spectrum / (spectrum + self._penalties(alpha)[1])))
 
     def aicc(self, w: Array, df: float) -> float:

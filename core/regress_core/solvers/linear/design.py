@@ -1,7 +1,7 @@
 """The design matrix, and the way back from its working columns to the user's terms."""
 
 from collections.abc import Callable, Iterator, Mapping
-from fractions import Fraction
+from decimal import MAX_PREC, Decimal, localcontext
 from typing import Annotated, Any
 
 import numpy as np
@@ -95,11 +95,12 @@ class Design(Frozen):
         return matrix
 
     def exact_estimates(self, coefficients: Pair) -> Array:
-        """`to_terms() @ coefficients` in rational arithmetic, as the sums may cancel heavily."""
-        exact = [Fraction(high) + Fraction(low) for high, low in zip(*coefficients, strict=True)]
-        sums = [Fraction(0)] * (self.width + (not self.intercept))
-        for row, column, value in self.expansion({}, Fraction):
-            sums[row] += value * exact[column]
+        """`to_terms() @ coefficients` with no rounding, as the sums may cancel heavily."""
+        with localcontext(prec=MAX_PREC):
+            exact = [Decimal(high) + Decimal(low) for high, low in zip(*coefficients, strict=True)]
+            sums = [Decimal(0)] * (self.width + (not self.intercept))
+            for row, column, value in self.expansion({}, Decimal):
+                sums[row] += value * exact[column]
         return np.array(sums[-self.width :], dtype=np.float64)
 
     def up_to_degree(self, degree: int) -> tuple["Design", list[int]]:

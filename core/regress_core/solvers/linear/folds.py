@@ -5,6 +5,7 @@ folds share working columns, but a polynomial's nodes decide only how it rounds,
 fit. Centres and knots do matter, so a fold that holds an end of their range is refitted.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -15,7 +16,7 @@ from regress_core.plugin.data import Data
 from regress_core.plugin.task import Task
 from regress_core.solvers.linear.basis import Basis
 from regress_core.solvers.linear.blocks import Bumps, Splines
-from regress_core.solvers.linear.chunks import MANY_ROWS
+from regress_core.solvers.linear.chunks import MANY_ROWS, row_chunks, threads_for
 from regress_core.solvers.linear.design import Design
 from regress_core.solvers.linear.factor import Factor, factorize, pool, target_offset
 from regress_core.solvers.linear.learning import learn_design
@@ -26,6 +27,7 @@ from regress_core.solvers.linear.rank import drop_collinear, find_collinear
 from regress_core.solvers.linear.ridge import EXACT_ROWS, choose_alpha, fit_ridge, solve_ridge
 
 MAX_FOLDS = 100
+PIECE_ROWS = MANY_ROWS * 5 // 4  # enough of one fold for the fast route of `factorize`
 
 
 def least_squares_folds(data: Data, basis: Basis, fold_of_row: Array, task: Task) -> Array | None:
@@ -67,38 +69,60 @@ def _predict_folds(
     refit: Callable[[Data, Task], LinearModel],
     task: Task,
 ) -> Array | None:
-    sizes = np.bincount(fold_of_row)
-    if len(data.y) <= MANY_ROWS or len(sizes) > MAX_FOLDS:
+    n_folds = int(fold_of_row.max()) + 1
+    if len(data.y) <= MANY_ROWS or n_folds > MAX_FOLDS:
         return None
-    order = np.argsort(fold_of_row.astype(np.uint8), kind="stable")
-    grouped = _reordered(data, order, task.part(0, 0.2))
-    places = [slice(*ends) for ends in pairwise([0, *np.cumsum(sizes[sizes > 0])])]
-    folds = [grouped.take(place) for place in places]
-
-    design = learn_design(data, basis, task.part(0.2, 0.3))
-    offset, share = target_offset(data, design), 0.35 / len(folds)
-    factors = [
-        factorize(design, fold, offset, task.part(0.3 + index * share, 0.3 + (index + 1) * share))
-        for index, fold in enumerate(folds)
-    ]
-    kept = find_collinear(pool(factors), task.part(0.65, 0.65))[0]
-    holds_an_end = _folds_holding_an_end(design, folds)
-    predicted = np.empty(len(data.y))
-    for index, (fold, place) in enumerate(zip(folds, places, strict=True)):
-        part = task.part(0.65 + index * share, 0.65 + (index + 1) * share)
+    design = learn_design(data, basis, task.part(0, 0.1))
+    factors = _factorize_folds(design, data, fold_of_row, n_folds, task.part(0.1, 0.6))
+    kept = find_collinear(pool([*factors.values()]), task.part(0.6, 0.6))[0]
+    refitted = _folds_holding_an_end(design, data, fold_of_row)
+    coefficients = np.zeros((n_folds, design.width))
+    for fold in factors.keys() - refitted:
+        part = task.part(0.6, 0.6)
         part.progress(0)
-        if index in holds_an_end:
-            training = _reordered(data, np.delete(order, place), part.part(0, 0))
-            predicted[order[place]] = refit(training, part).predict(fold.x)
-            continue
-        others = pool(factors[:index] + factors[index + 1 :])
-        if find_collinear(others, part.part(0, 0))[0] != kept:
+        others = pool([factor for other, factor in factors.items() if other != fold])
+        if find_collinear(others, part)[0] != kept:
             return None  # only this fold supports some term, such as a rare level
-        predicted[order[place]] = design.predict(fold.x, solve_fold(others, part))
+        coefficients[fold] = solve_fold(others, part)
+
+    predicted = _predict_by_fold(design, data.x, fold_of_row, coefficients, task.part(0.6, 0.8))
+    for fold in refitted:
+        held_out, part = fold_of_row == fold, task.part(0.8, 0.8)
+        model = refit(_gathered(data, np.flatnonzero(~held_out), part), part)
+        predicted[held_out] = model.predict(data.x[held_out])
     return predicted
 
 
-def _reordered(data: Data, rows: Array, task: Task) -> Data:
+def _factorize_folds(
+    design: Design, data: Data, fold_of_row: Array, n_folds: int, task: Task
+) -> dict[int, Factor]:
+    """The rows are sorted into folds a slab at a time: fast in the cache, and with no full copy."""
+    offset, n_rows = target_offset(data, design), len(data.y)
+    n_slabs = max(n_rows // (n_folds * PIECE_ROWS), 1)
+    pieces = defaultdict(list)
+    for start, stop in pairwise(np.arange(n_slabs + 1) * n_rows // n_slabs):
+        part = task.part(start / n_rows, start / n_rows)
+        folds = fold_of_row[start:stop].astype(np.uint8)
+        slab = _gathered(data, start + np.argsort(folds, kind="stable"), part)
+        for fold, ends in enumerate(pairwise([0, *np.cumsum(np.bincount(folds))])):
+            if ends[0] < ends[1]:
+                pieces[fold].append(factorize(design, slab.take(slice(*ends)), offset, part))
+    return {fold: pool(factors) for fold, factors in pieces.items()}
+
+
+def _predict_by_fold(
+    design: Design, x: Array, fold_of_row: Array, coefficients: Array, task: Task
+) -> Array:
+    """Each row by the `coefficients` of its fold. One product for all folds beats sorting."""
+    predicted = np.empty(len(x))
+    with threads_for(design.width):
+        for rows in row_chunks(len(x), design.width + len(coefficients), task):
+            by_fold = design.matrix(x[rows]) @ coefficients.T
+            predicted[rows] = by_fold[np.arange(len(by_fold)), fold_of_row[rows]]
+    return predicted
+
+
+def _gathered(data: Data, rows: Array, task: Task) -> Data:
     """Like `data.take(rows)`, but a column at a time, which is faster and keeps them contiguous."""
     x = np.empty((len(rows), data.x.shape[1]), order="F")
     for column in range(x.shape[1]):
@@ -110,13 +134,13 @@ def _reordered(data: Data, rows: Array, task: Task) -> Data:
     )
 
 
-def _folds_holding_an_end(design: Design, folds: list[Data]) -> set[int]:
+def _folds_holding_an_end(design: Design, data: Data, fold_of_row: Array) -> set[int]:
     """The folds without which the range of some predictor's centres or knots would shrink."""
     found = set()
     for block in design.blocks:
         if isinstance(block, Bumps | Splines):
             for end in (block.low, block.high):
-                holders = [i for i, fold in enumerate(folds) if end in fold.x[:, block.column]]
-                if len(holders) == 1:
-                    found.add(holders[0])
+                holders = fold_of_row[data.x[:, block.column] == end]
+                if holders.min() == holders.max():
+                    found.add(int(holders[0]))
     return found

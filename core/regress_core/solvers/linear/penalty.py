@@ -115,7 +115,7 @@ def standardized_columns(factor: Factor) -> Array:
             lengths[shifted] = np.maximum(lengths[shifted], FAINT * np.sqrt(factor.typical_weight))
         elif isinstance(block, Powers) and block.size > 1:
             line, square = place.start, place.start + 1
-            beyond_line = np.linalg.qr(r[:, [0, line, square]], mode="r")[2, 2]
+            beyond_line = np.asarray(np.linalg.qr(r[:, [0, line, square]], mode="r"))[2, 2]
             if abs(beyond_line) <= noise[square]:
                 varies[shifted][1:] = False
     columns[:, 1:] *= np.divide(abs(r[0, 0]), lengths, out=np.zeros_like(lengths), where=varies)

@@ -136,6 +136,18 @@ def test_the_fold_shortcut_equals_refits(setup):
         np.testing.assert_allclose(predicted[folds == fold], refit, rtol=0, atol=1e-11)
 
 
+def test_the_fold_shortcut_pools_slabs_that_lack_a_level_or_a_fold():
+    data, method = sample(0, 160_000), default_registry().method("multivariate")
+    rows = np.arange(160_000)
+    x = np.column_stack([data.x, rows > 150_000])
+    data = Data(x, data.y, 1 + rows % 7, categories=[None, None, "kind"])
+    folds = np.where(rows < 90_000, 2 * (rows % 2), rows % 3)
+    predicted = method.predict_folds(data, method.params(), folds, Task())
+    for fold in range(3):
+        refit = model_of(("multivariate", {}), data.take(folds != fold)).predict(x[folds == fold])
+        np.testing.assert_allclose(predicted[folds == fold], refit, rtol=0, atol=1e-11)
+
+
 def test_the_fold_shortcut_declines_when_one_fold_holds_a_whole_level():
     data, method = sample(0, 30_000), default_registry().method("multivariate")
     rare = np.arange(30_000) == 7
