@@ -34,6 +34,15 @@ def test_matches_statsmodels(params, norm, weights):
     assert model.scale == pytest.approx(oracle.scale, rel=1e-8)
 
 
+@pytest.mark.parametrize(("loss", "norm"), [("huber", HuberT()), ("tukey", TukeyBiweight())])
+def test_a_table_of_several_chunks_matches_statsmodels(loss, norm):
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(30_001, 10))
+    y = x.sum(axis=1) + rng.normal(size=len(x)) + 20 * (rng.random(len(x)) < 0.05)
+    oracle = RLM(y, add_constant(x), norm).fit(maxiter=500, tol=1e-12, conv="coefs")
+    assert fit(rg.Data(x, y), loss=loss).estimates == pytest.approx(oracle.params, abs=1e-9)
+
+
 @LOSSES
 def test_outliers_are_flagged_and_shown(loss):
     data = rg.Data(X, Y)

@@ -1,53 +1,28 @@
-"""Regression that outliers in the target cannot drag far: M-estimation.
-
-Solve Σ ψ(rᵢ/s) φᵢ = 0 for the weighted residuals r, with the scale s = median|r| / 0.6745,
-by iteratively reweighted least squares with the weights ψ(u)/u.
-"""
+"""Regression that outliers in the target cannot drag far: the model, its errors and its views."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 import numpy as np
-from scipy.special import ndtri
 
-from regress_core.base import Array, Frozen
+from regress_core.base import Array
 from regress_core.formatting import count, format_number
 from regress_core.plugin.data import Data
 from regress_core.plugin.model import Statistic
 from regress_core.plugin.task import Task
 from regress_core.plugin.views import NEUTRAL, Axis, Layer, Line, Plot, Points, View
 from regress_core.solvers import linear
-
-LossName: TypeAlias = Literal["huber", "tukey"]
+from regress_core.solvers.reweighting import (
+    MAX_ITERATIONS,
+    Estimate,
+    Loss,
+    LossName,
+    reweight,
+    weighted_residuals,
+)
 
 EFFICIENT_TUNING = {"huber": 1.345, "tukey": 4.685}  # 95% as precise as least squares, if normal
-NORMAL_MAD = float(ndtri(0.75))
 FLAGGED_WEIGHT = 0.5
-ROUNDING = 1e-13
-MAX_ITERATIONS = 5_000
-DAMPED_AFTER = 50
-TOLERANCE, DRAFT_TOLERANCE = 1e-10, 1e-4  # of the scale
-
-
-class Loss(Frozen):
-    name: LossName
-    tuning: float
-
-    def weights(self, scaled: Array) -> Array:
-        """ψ(u)/u."""
-        size = np.abs(scaled) / self.tuning
-        if self.name == "huber":
-            return np.asarray(1 / np.maximum(size, 1))
-        return np.asarray((1 - np.minimum(size, 1) ** 2) ** 2)
-
-    def slopes(self, scaled: Array) -> Array:
-        """ψ′(u)."""
-        squares = np.square(np.minimum(np.abs(scaled) / self.tuning, 1))
-        return np.asarray(
-            squares < 1 if self.name == "huber" else (1 - squares) * (1 - 5 * squares)
-        )
 
 
 class RobustModel(linear.LinearModel):
@@ -83,18 +58,7 @@ class RobustModel(linear.LinearModel):
         return [view, *super().build_views(data, task)]
 
     def _scaled(self, data: Data) -> Array:
-        return _residuals(data, self.design, self.coefficients) / self.scale
-
-
-@dataclass(frozen=True, eq=False)
-class Estimate:
-    """`exact`: most rows lie on the fit, so that `scale` is only the size of rounding."""
-
-    coefficients: Array
-    scaled: Array
-    scale: float
-    exact: bool
-    converged: bool
+        return weighted_residuals(data, self.design, self.coefficients) / self.scale
 
 
 def fit_robust(
@@ -107,10 +71,13 @@ def fit_robust(
     )
     factor = linear.factor_of(data, basis, task.part(0.1, 0.1))
     start = plain.coefficients
-    if name == "tukey":
-        huber = Loss(name="huber", tuning=EFFICIENT_TUNING["huber"])
-        start = _reweight(data, plain, huber, start, task.part(0.1, 0.4, draft=True)).coefficients
-    found = _reweight(data, plain, loss, start, task.part(0.4, 1))
+    with linear.threads_for(plain.design.width):
+        if name == "tukey":
+            huber = Loss(name="huber", tuning=EFFICIENT_TUNING["huber"])
+            start = reweight(
+                data, plain, huber, start, task.part(0.1, 0.4, draft=True)
+            ).coefficients
+        found = reweight(data, plain, loss, start, task.part(0.4, 1))
 
     weights = loss.weights(found.scaled)
     n_flagged = int(np.count_nonzero(weights < FLAGGED_WEIGHT))
@@ -165,59 +132,6 @@ def fit_robust(
     )
 
 
-def _residuals(data: Data, design: linear.Design, coefficients: Array) -> Array:
-    residuals: Array = data.y - design.predict(data.x, coefficients)
-    return residuals * np.sqrt(data.weights) if data.weighted else residuals
-
-
-def _rounding(data: Data) -> float:
-    """The size of a residual that is nothing but rounding."""
-    sizes = np.abs(data.y * np.sqrt(data.weights))[data.y != 0]
-    return ROUNDING * float(np.median(sizes)) if sizes.size else ROUNDING
-
-
-def _reweight(
-    data: Data, plain: linear.LeastSquaresModel, loss: Loss, coefficients: Array, task: Task
-) -> Estimate:
-    design, rounding = plain.design, data.cached(_rounding)
-    tolerance = DRAFT_TOLERANCE if task.draft else TOLERANCE
-    scale, converged = math.inf, False
-    for iteration in range(MAX_ITERATIONS + 1):
-        residuals = _residuals(data, design, coefficients)
-        measured = max(float(np.median(np.abs(residuals))) / NORMAL_MAD, rounding)
-        # A median jumps from row to row, which can set up a cycle. Damping the scale ends it.
-        scale = measured if iteration < DAMPED_AFTER else scale**0.8 * measured**0.2
-        if converged or measured == rounding or iteration == MAX_ITERATIONS:
-            break
-        part = task.part(1 - 0.8**iteration, 1 - 0.8 ** (iteration + 1))
-        step = _step(data, plain, residuals, loss.weights(residuals / scale), part)
-        coefficients = coefficients + plain.root @ step
-        movement = np.linalg.norm(step) / math.sqrt(len(data.y))
-        converged = bool(movement <= tolerance * scale + 0.01 * rounding)
-    exact = measured == rounding
-    scale = 1_000 * rounding if exact else scale
-    return Estimate(coefficients, residuals / scale, scale, exact, converged or exact)
-
-
-def _step(
-    data: Data, plain: linear.LeastSquaresModel, residuals: Array, weights: Array, task: Task
-) -> Array:
-    """The weighted least-squares correction, for the orthonormal columns Z · `plain.root`.
-
-    In those, the normal equations lose no digits however collinear the predictors are.
-    """
-    design, size = plain.design, plain.root.shape[1]
-    gram, moment = np.zeros((size, size)), np.zeros(size)
-    with linear.threads_for(design.width):
-        for rows in linear.row_chunks(len(data.y), design.width, task):
-            roots = np.sqrt(weights[rows])
-            columns = plain.root.T @ design.matrix(data.x[rows]).T
-            columns *= roots * np.sqrt(data.weights[rows]) if data.weighted else roots
-            gram += columns @ columns.T
-            moment += columns @ (roots * residuals[rows])
-    return np.linalg.lstsq(gram, moment)[0]
-
-
 def _uncertainty(
     plain: linear.Uncertainty, loss: Loss, found: Estimate
 ) -> linear.Uncertainty | None:
@@ -226,6 +140,6 @@ def _uncertainty(
     if (mean_slope := slopes.mean()) <= 0:
         return None
     correction = 1 + plain.root.shape[1] / len(slopes) * slopes.var() / mean_slope**2
-    pulls = found.scaled * loss.weights(found.scaled)
+    pulls = loss.pulls(found.scaled)
     variance = (correction * found.scale / mean_slope) ** 2 * (pulls @ pulls) / plain.df
     return plain.model_copy(update={"variance": float(variance)})
