@@ -4,6 +4,7 @@ from scipy.optimize import rosen, rosen_der
 
 from regress_core import Task
 from regress_core.solvers import descent
+from regress_core.solvers.descent.optimizer import leap_on_quadratic
 
 
 def run(objective, gradient, start, rule, tolerance=1e-4, max_iterations=20_000):
@@ -40,3 +41,22 @@ def test_a_decaying_step_is_divided_by_the_iteration():
 
 def test_overflow_ends_the_run():
     assert run(rosen, rosen_der, [-1.2, 1.0], descent.fixed_step(1)).outcome == "diverged"
+
+
+@pytest.mark.parametrize("tolerance", [0, 0.9, 0.05])
+@pytest.mark.parametrize(("rule", "power"), [(descent.fixed_step, 0), (descent.decaying_step, 1)])
+def test_leaps_land_where_single_iterations_do(rule, power, tolerance):
+    root, target = np.array([[3, 1, 0.5], [0, 0.1, 0.05]]), np.array([1, 9.0])
+    problem = (
+        lambda w: np.sum((root @ w - target) ** 2) / 2,
+        lambda w: (root @ w - target) @ root,
+        np.zeros(3),
+        rule(0.15),
+    )
+    limits = {"tolerance": tolerance, "max_iterations": 5_000, "task": Task()}
+    stepped = descent.descend(*problem, **limits)
+    leap = leap_on_quadratic(root, lambda k: 0.15 / k**power)
+    leapt = descent.descend(*problem, leap=leap, **limits)
+    assert leapt.outcome == stepped.outcome
+    assert leapt.iterations.tolist() == stepped.iterations.tolist()
+    assert leapt.points == pytest.approx(stepped.points, rel=1e-11)

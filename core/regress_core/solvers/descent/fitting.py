@@ -24,6 +24,7 @@ RULES = {
     "golden": ("golden section", optimizer.golden_section),
     "quadratic": ("quadratic interpolation", optimizer.quadratic_interpolation),
 }
+SCHEDULES = {"fixed": 0, "decaying": 1}  # the step of iteration k is λ / k to this power
 AUTOMATIC_TOLERANCE = 1e-11  # of the gradient's length at the start
 SAME_FIT = 1e-5  # of the target's standard deviation
 
@@ -52,7 +53,7 @@ def fit_by_descent(
     chosen, notes = {}, []
     if step is None:
         step = limit / 2
-        if rule in ("fixed", "decaying"):
+        if rule in SCHEDULES:
             chosen["step"] = step
     elif rule == "auto":
         rule = "fixed"
@@ -65,6 +66,8 @@ def fit_by_descent(
         tolerance = chosen["tolerance"] = AUTOMATIC_TOLERANCE * steepest
 
     label, make_rule = RULES[rule]
+    power = SCHEDULES.get(rule)
+    leap = None if power is None else optimizer.leap_on_quadratic(bowl.r, lambda k: step / k**power)
     path = optimizer.descend(
         bowl.excess,
         optimizer.forward_difference(bowl.excess) if numerical_gradient else bowl.gradient,
@@ -73,6 +76,7 @@ def fit_by_descent(
         tolerance=tolerance,
         max_iterations=max_iterations,
         task=task.part(0.3, 1),
+        leap=leap,
     )
     if path.outcome == "diverged" or (step >= limit and path.values[-1] > path.values[0]):
         raise _divergence(step, limit)

@@ -17,6 +17,8 @@ Objective: TypeAlias = Callable[[Array], float]
 Gradient: TypeAlias = Callable[[Array], Array]
 # From the iteration, counted from 1, the objective along v and ‖v‖², to the step λ.
 StepRule: TypeAlias = Callable[[int, Callable[[float], float], float], float]
+# From the iterations done, how many more to do and v, to the sum of all their moves.
+Leap: TypeAlias = Callable[[int, int, Array], Array]
 Outcome: TypeAlias = Literal["converged", "out of iterations", "stalled", "diverged"]
 
 GOLDEN = (math.sqrt(5) - 1) / 2
@@ -24,6 +26,7 @@ SECTION_TOLERANCE = 1e-3
 MAX_RESCALINGS = 200
 EVERY_ITERATION_UP_TO = 200
 RECORDING_GROWTH = 1.04
+LONGEST_LEAP = 1_024
 
 
 class Path(Frozen):
@@ -54,6 +57,23 @@ def fixed_step(step: float) -> StepRule:
 
 def decaying_step(step: float) -> StepRule:
     return lambda iteration, along, steepness: step / iteration
+
+
+def leap_on_quadratic(root: Array, steps: Callable[[Array], Array]) -> Leap:
+    """For an E with the Hessian rootᵀ · root, and `steps` λ that depend on the iteration alone.
+
+    Along an axis of curvature h, an iteration moves by λv and multiplies v by 1 − λh.
+    """
+    _, singular, axes = np.linalg.svd(root)
+    curvatures = np.pad(singular**2, (0, len(axes) - len(singular)))
+
+    def leap(done: int, length: int, downhill: Array) -> Array:
+        taken = steps(np.arange(done + 1.0, done + 1 + length))
+        shrinking = np.cumprod(1 - curvatures[:, None] * taken[:-1], axis=1)
+        move: Array = ((taken[0] + shrinking @ taken[1:]) * (axes @ downhill)) @ axes
+        return move
+
+    return leap
 
 
 def golden_section(trial: float) -> StepRule:
@@ -125,7 +145,9 @@ def descend(
     tolerance: float,
     max_iterations: int,
     task: Task,
+    leap: Leap | None = None,
 ) -> Path:
+    """A `leap` must agree with `rule`. It takes at once the iterations that are not recorded."""
     records = []
     point, iteration, next_record = start, 0, 0
     outcome: Outcome | None = None
@@ -146,10 +168,17 @@ def descend(
                 early = iteration < EVERY_ITERATION_UP_TO
                 next_record = iteration + 1 if early else int(iteration * RECORDING_GROWTH)
             if outcome is None:
-                point = point + step * downhill
-                iteration += 1
-                if iteration % 16 == 0:
+                if leap or iteration % 16 == 0:
                     task.progress(iteration / max_iterations)
+                length = min(next_record - iteration, max_iterations - iteration, LONGEST_LEAP)
+                while leap and length > 1:
+                    landing = point + leap(iteration, length, downhill)
+                    if tolerance < np.linalg.norm(gradient(landing)) < math.inf:
+                        point, iteration = landing, iteration + length
+                        break
+                    length //= 2  # the descent ends on the way, and must stop just there
+                else:
+                    point, iteration = point + step * downhill, iteration + 1
     iterations, points, values, norms = map(np.array, zip(*records, strict=True))
     return Path(
         iterations=iterations, points=points, values=values, gradient_norms=norms, outcome=outcome
