@@ -185,6 +185,14 @@ def test_parameters_that_run_off_to_infinity_get_no_errors():
     assert [row.std_error for row in summary.coefficients] == [None, None]
 
 
+@pytest.mark.parametrize("y", [2 * X + 0.3 * NOISE, NOISE])
+def test_a_hopeless_search_ends_before_its_budget(y):
+    passes = []
+    settings = {"formula": PRESETS["Gaussian peak"], "max_evaluations": 1_000}
+    fit(rg.Data(X[:, None], y), rg.Task(passes.append), **settings)
+    assert len(passes) < 1_000
+
+
 def test_stray_rows_never_block_a_fit():
     rows = fit(DECAY)[1].chosen["parameters"]
     left_over = fit(DECAY, formula="a*exp(k*x)", parameters=rows)[1]

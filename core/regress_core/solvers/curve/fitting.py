@@ -35,29 +35,17 @@ def fit_curve(
     columns = _columns(data, text)
     formula = parse_formula(text, columns, len(data.names), data.target)
     by_name = {row.name.strip(): row for row in rows if row.name.strip()}
-    settings = [
+    settings = tuple(
         by_name.get(name, Parameter()).model_copy(update={"name": name})
         for name in formula.parameters
-    ]
+    )
     _check(settings, len(data.y))
-    lower, upper = np.reshape([row.bounds for row in settings], (-1, 2)).T
-    problem = Problem(formula, data, lower, upper, _heartbeat(task))
+    problem, free = _pose(data, formula, settings, task.part(0.3, 1))
     if problem.target_norm == np.inf:
         raise InputError(f"“{data.target}” is too large to square. Express it in larger units.")
-    free = [i for i, row in enumerate(settings) if not row.fixed and lower[i] < upper[i]]
     warnings, notes = _remark_on_names(formula, data, list(by_name))
-
-    given = np.clip(np.array([row.start for row in settings], dtype=float), lower, upper)
-    given = np.where(lower == upper, lower, given)
-    start = find_starts(problem, given)
-    automatic = bool(np.isnan(given[free]).all())
-    if problem.residual_norm(start) == np.inf:
-        typed = _with_starts(settings, start)
-        complaint = _undefined(formula, data, start)
-        given[free], automatic = np.nan, True
-        start = find_starts(problem, given)
-        if problem.residual_norm(start) == np.inf:
-            raise _refusal(f"{complaint} Change the formula or the starting values.", typed)
+    start, automatic, complaint = data.cached(_start, formula, settings, task=task.part(0, 0.3))
+    if complaint:
         warnings.append(f"{complaint} Automatic starting values were used instead.")
 
     solution = solve(problem, start, free, evaluations, automatic=automatic)
@@ -73,7 +61,7 @@ def fit_curve(
         columns=columns,
         n_columns=formula.n_columns,
         target=data.target,
-        settings=tuple(settings),
+        settings=settings,
         values=solution.values,
         covariance_root=root,
         determined=determined,
@@ -88,6 +76,34 @@ def fit_curve(
         warnings=tuple(warnings),
         notes=tuple(notes),
     )
+
+
+def _pose(
+    data: Data, formula: Formula, settings: Sequence[Parameter], task: Task
+) -> tuple[Problem, list[int]]:
+    """The problem, and which of its parameters are free."""
+    lower, upper = np.reshape([row.bounds for row in settings], (-1, 2)).T
+    free = [i for i, row in enumerate(settings) if not row.fixed and lower[i] < upper[i]]
+    return Problem(formula, data, lower, upper, _heartbeat(task)), free
+
+
+def _start(
+    data: Data, formula: Formula, settings: Sequence[Parameter], task: Task
+) -> tuple[Array, bool, str]:
+    """The starting values, whether all are automatic, and what was wrong with those typed."""
+    problem, free = _pose(data, formula, settings, task)
+    lower, upper = problem.lower, problem.upper
+    given = np.clip(np.array([row.start for row in settings], dtype=float), lower, upper)
+    given = np.where(lower == upper, lower, given)
+    start = find_starts(problem, given)
+    if problem.residual_norm(start) < np.inf:
+        return start, bool(np.isnan(given[free]).all()), ""
+    typed, complaint = _with_starts(settings, start), _undefined(formula, data, start)
+    given[free] = np.nan
+    start = find_starts(problem, given)
+    if problem.residual_norm(start) == np.inf:
+        raise _refusal(f"{complaint} Change the formula or the starting values.", typed)
+    return start, True, complaint
 
 
 def _columns(data: Data, text: str) -> dict[str, int]:
@@ -112,11 +128,11 @@ def _refusal(message: str, settings: Sequence[Parameter]) -> InputError:
     return InputError(message, parameter="parameters", chosen={"parameters": rows})
 
 
-def _with_starts(settings: Sequence[Parameter], start: Array) -> list[Parameter]:
-    return [
+def _with_starts(settings: Sequence[Parameter], start: Array) -> tuple[Parameter, ...]:
+    return tuple(
         row.model_copy(update={"start": float(value)})
         for row, value in zip(settings, start, strict=True)
-    ]
+    )
 
 
 def _check(settings: Sequence[Parameter], n_rows: int) -> None:

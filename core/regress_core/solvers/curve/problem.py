@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import qr
+from scipy.linalg import lapack
 
 from regress_core.base import Array
 from regress_core.plugin.data import Data
@@ -12,7 +12,7 @@ from regress_core.solvers.curve.calculus import degree, differentiate
 from regress_core.solvers.curve.formula import Formula
 from regress_core.solvers.linear import row_chunks
 
-ROOM_FOR_INTERMEDIATES = 10  # columns
+ROOM_FOR_INTERMEDIATES = 20  # columns
 RANK_TOLERANCE = 1e-13
 
 
@@ -38,6 +38,13 @@ def solve_scaled(matrix: Array, target: Array) -> Array:
     with np.errstate(over="ignore"):
         solution: Array = np.linalg.lstsq(matrix / norms, target, rcond=RANK_TOLERANCE)[0] / norms
     return solution
+
+
+def triangulate(matrix: Array) -> Array:
+    """The square R of a QR factorisation. On a few rows, `scipy.linalg.qr` is all overhead."""
+    size = matrix.shape[1]
+    triangle: Array = lapack.dtpqrt(0, 1, np.zeros((size, size), order="F"), matrix)[0]
+    return triangle
 
 
 def _target_norm(data: Data) -> float:
@@ -87,12 +94,8 @@ class Problem:
 
     def factor(self, values: Array, wanted: Sequence[int]) -> Array:
         """The square R of the QR factorisation of [J r], the weighted Jacobian and residual."""
-        size = len(wanted) + 1
-        factors: list[Array] = [np.zeros((size, size))]
-        for block in self._blocks(values, wanted):
-            factors.append(qr(block, mode="raw", overwrite_a=True, check_finite=False)[1])
-        factor: Array = qr(np.vstack(factors[::-1]), mode="raw", check_finite=False)[1]
-        return factor
+        parts = [triangulate(block) for block in self._blocks(values, wanted)]
+        return parts[0] if len(parts) == 1 else triangulate(np.vstack(parts))
 
     def _blocks(self, values: Array, wanted: Sequence[int]) -> Iterator[Array]:
         data = self.data

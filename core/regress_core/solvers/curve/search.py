@@ -1,20 +1,22 @@
 """Descending from starting values to the nearest least-squares solution."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.linalg import qr
-from scipy.optimize import least_squares
+from scipy.optimize import OptimizeResult, least_squares
 
 from regress_core.base import Array
-from regress_core.solvers.curve.problem import Problem, column_norms, solve_scaled
+from regress_core.solvers.curve.problem import Problem, column_norms, solve_scaled, triangulate
 
 EPSILON = float(np.finfo(float).eps)
 SAMPLE_ROWS = 10_000
 FULL_TABLE_EVALUATIONS = 40
+LEAST_PATIENCE, HOPELESS_PATIENCE = 50, 8
 POLISHING_STEPS = 60
+CRAWL = 0.01  # of one row's share of the sum of squares: no test could tell such a gain from none
 CONVERGED_OFFSET = 1e-6
 
 
@@ -41,9 +43,9 @@ def solve(
     plain search fails. A long table is solved on a sample first, which leaves a few steps for all.
     """
     sample = problem.sample(SAMPLE_ROWS)
-    attempts = []
+    attempts, patience = [], max(evaluations // 10, LEAST_PATIENCE)
     for project in (automatic, not automatic):
-        values = descend(sample, start, free, evaluations, project=project)
+        values = descend(sample, start, free, evaluations, project=project, patience=patience)
         attempts.append(polish(sample, values, free))
         if attempts[-1].converged:
             break
@@ -55,7 +57,9 @@ def solve(
     if solution.converged:
         return solution
     budget = min(evaluations, FULL_TABLE_EVALUATIONS)
-    return polish(problem, descend(problem, solution.values, free, budget, project=True), free)
+    patience = budget if best.converged else HOPELESS_PATIENCE
+    values = descend(problem, solution.values, free, budget, project=True, patience=patience)
+    return polish(problem, values, free)
 
 
 def solve_linear(problem: Problem, values: Array, linear: Sequence[int]) -> Array:
@@ -77,11 +81,14 @@ def descend(
     *,
     project: bool,
     tolerance: float = 1e-12,
+    patience: int | None = None,
 ) -> Array:
     """A trust-region search over the `free` parameters.
 
     With `project`, unbounded linear parameters are solved exactly at each point instead (variable
     projection), which straightens the valley that a·exp(k·x) has when x is far from zero.
+
+    It gives up once `patience` steps in a row have gained next to nothing.
 
     The optimiser never sees the rows. The R of [r J] has the same JᵀJ and Jᵀr, and its first
     column is (‖r‖, 0, …), so ‖r‖ serves as the residual and the other columns as its Jacobian.
@@ -94,27 +101,36 @@ def descend(
     if not 0 < size < np.inf or not searched:
         return origin if size < np.inf else start
 
-    def reduced_jacobian(values: Array) -> Array:
-        factor = problem.factor(values, [*linear, *searched])[len(linear) :, len(linear) :]
-        reduced: Array = qr(np.roll(factor, 1, axis=1), mode="r", check_finite=False)[0]
-        slopes: Array = reduced[:, 1:] / -np.copysign(size, reduced[0, 0])
-        return np.nan_to_num(slopes, posinf=0, neginf=0)
+    def linearized(values: Array) -> tuple[Array, Array]:
+        """The residual and its Jacobian, from one pass over the rows."""
+        factor = problem.factor(values, [*linear, *searched])
+        length = np.zeros(len(searched) + 1)
+        length[0] = np.hypot.reduce(factor[:, -1], initial=0.0) / size
+        reduced = triangulate(factor[len(linear) :, [-1, *range(len(linear), len(factor) - 1)]])
+        slopes = reduced[:, 1:] / -np.copysign(size, reduced[0, 0])
+        return length, np.where(np.isfinite(slopes), slopes, 0.0)
 
+    length, slopes = linearized(origin)
+    if not np.isfinite(length[0]):  # the slopes overflow, which leaves nothing to search by
+        return origin
     # In these units, the tolerances mean the same whatever the units of the data.
-    units, reach = np.abs(origin[searched]), 1 / column_norms(reduced_jacobian(origin))
+    units, reach = np.abs(origin[searched]), 1 / column_norms(slopes)
     units = np.where(units > 1e-10 * reach, units, reach)
 
-    @lru_cache(maxsize=1)
-    def values_at(*point: float) -> Array:
+    def values_at(point: Array) -> Array:
         values = origin.copy()
         values[searched] = units * point
         return solve_linear(problem, values, linear)
 
+    @lru_cache(maxsize=1)
+    def linearized_at(*point: float) -> tuple[Array, Array]:
+        return linearized(values_at(np.array(point)))
+
     def residual(point: Array) -> Array:
-        return np.pad([problem.residual_norm(values_at(*point)) / size], (0, len(searched)))
+        return linearized_at(*point)[0]
 
     def jacobian(point: Array) -> Array:
-        return np.asarray(reduced_jacobian(values_at(*point)) * units)
+        return np.asarray(linearized_at(*point)[1] * units)
 
     with np.errstate(all="ignore"):
         found = least_squares(
@@ -124,10 +140,23 @@ def descend(
             bounds=(problem.lower[searched] / units, problem.upper[searched] / units),
             ftol=tolerance,
             xtol=1e-15,
-            gtol=None,
+            gtol=EPSILON,
             max_nfev=evaluations,
+            callback=_stop_crawling(len(problem.data.y), patience or evaluations),
         )
-    return np.asarray(np.clip(values_at(*found.x), problem.lower, problem.upper))
+    return np.asarray(np.clip(values_at(found.x), problem.lower, problem.upper))
+
+
+def _stop_crawling(n_rows: int, patience: int) -> Callable[..., None]:
+    """A formula that does not suit the data may have no minimum, and be searched for ever."""
+    costs: deque[float] = deque(maxlen=patience + 1)
+
+    def check(intermediate_result: OptimizeResult) -> None:  # scipy goes by the argument's name
+        costs.append(intermediate_result.cost)
+        if len(costs) > patience and costs[0] - costs[-1] < CRAWL * costs[-1] / n_rows:
+            raise StopIteration
+
+    return check
 
 
 def polish(problem: Problem, values: Array, free: Sequence[int]) -> Solution:
