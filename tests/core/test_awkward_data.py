@@ -82,3 +82,14 @@ def test_a_lone_label_is_not_taken_for_a_number_a_date_or_a_blank(label, tmp_pat
 def test_a_column_called_intercept_does_not_hide_the_intercept():
     fit = rg.fit({"intercept": X, "y": 2 + 3 * X})
     assert fit.coefficients == pytest.approx({"intercept": 2, "intercept (2)": 3})
+
+
+@pytest.mark.parametrize(("scale", "fault"), [(1e-170, "too small"), (1e170, "too large")])
+def test_a_target_whose_errors_cannot_be_squared_is_refused(scale, fault):
+    rows = {"x": X, "y": Y * scale}
+    with pytest.raises(rg.InputError, match=f"“y” is {fault} to square"):
+        rg.fit(rows, method="kernel-ensemble")
+
+
+def test_a_constant_target_is_named():
+    assert "“run” never varies" in rg.fit({"x": X, "run": np.ones(30)}, "run").warnings[0]

@@ -17,6 +17,7 @@ from regress_core.tables.table import Column, Table
 
 MAX_DESIGN_CELLS = 600_000_000
 MAX_DESIGN_COLUMNS = 5_000
+LARGEST_TARGET = 1e153
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,9 @@ def prepare(table: Table, roles: Roles, task: Task | None = None) -> Dataset:
             + (f": {listing(places, limit=10)}." if len(places) <= 10 else ".")
         )
     selection = slice(None) if used == table.n_rows else np.flatnonzero(keep)
-    return _code(table, roles, selection, counts, warnings, task.part(0.2, 1))
+    dataset = _code(table, roles, selection, counts, warnings, task.part(0.2, 1))
+    _check_magnitude(dataset.coding.target)
+    return dataset
 
 
 def weights_of(table: Table, roles: Roles, selection: Array | slice) -> Array | None:
@@ -198,8 +201,20 @@ def _code(
     constant = [coder.name for coder in coding.features if not coder.coded_names]
     if not coding.names:
         raise InputError(f"No predictor is left: every row has the same {quoted(constant)}.")
-    dropped = [f"Dropped “{name}”: it is the same in every row." for name in constant]
-    return Dataset(table, roles, coding, data, observed, selection, counts, (*warnings, *dropped))
+    flat = [f"Dropped “{name}”: it is the same in every row." for name in constant]
+    if coding.target.low == coding.target.high:
+        flat.append(f"The target “{coding.target.name}” never varies: there is nothing to explain.")
+    return Dataset(table, roles, coding, data, observed, selection, counts, (*warnings, *flat))
+
+
+def _check_magnitude(target: Coder) -> None:
+    """Squared errors that underflow would pass for a perfect fit."""
+    if target.transform:
+        return
+    if max(-target.low, target.high) > LARGEST_TARGET:
+        raise InputError(f"“{target.name}” is too large to square. Express it in larger units.")
+    if 0 < target.high - target.low < 1 / LARGEST_TARGET:
+        raise InputError(f"“{target.name}” is too small to square. Express it in smaller units.")
 
 
 def _check_size(coding: Coding, n_rows: int) -> None:
