@@ -22,7 +22,7 @@ def regress_methods() -> list[rg.Method]:
     return [
         rg.Method(
             "basis",
-            "Basis functions",
+            "Polynomial / basis",
             Params,
             linear.LeastSquaresModel,
             fit,

@@ -56,6 +56,11 @@ class Answer(QObject, Generic[T]):
     def is_current(self) -> bool:
         return self._answered is not None and self._answered == self._posed
 
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether no answer will come, as it has failed or the fit has."""
+        return bool(self.failure or self._live.failure)
+
     def set_wanted(self, wanted: bool) -> None:
         """Work that has begun goes on when its panel is hidden; no new work starts."""
         self._wanted = wanted

@@ -9,12 +9,13 @@ from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from regress_core.examples import listed_examples
+from regress_core.export.equations import EQUATION_STYLES
 from regress_core.lessons import lessons
 from regress_gui import edits
 from regress_gui.dialogs.about_dialog import AboutDialog
+from regress_gui.dialogs.gestures_dialog import GesturesDialog
 from regress_gui.document import NO_ROWS
 from regress_gui.files.opening import origin_of
-from regress_gui.panels.result_panel import EQUATION_STYLES
 from regress_gui.theme import Scheme, apply_theme, icon
 from regress_gui.widgets.labels import without_mnemonics
 
@@ -50,6 +51,8 @@ class Commands(QObject):
             self._document.selection_changed,
         ):
             signal.connect(self._enable)
+        for worker in (self._session.worker, self._session.background):
+            worker.activity_changed.connect(self._enable)
         self._enable()
 
     def _file_menu(self, menu: QMenu) -> None:
@@ -104,8 +107,11 @@ class Commands(QObject):
         self._add(menu, "Copy &figure", copy_figure, "Ctrl+Shift+C", self._has_fit)
         self._add(menu, "&Paste table", self._paste, Keys.Paste)
         menu.addSeparator()
-        self.lasso = self._add(menu, "&Lasso", self._switch_lasso, "Ctrl+L", self._is_open)
+        self.lasso = self._add(
+            menu, "&Select by dragging", self._switch_lasso, "Ctrl+L", self._is_open
+        )
         self.lasso.setCheckable(True)
+        self.lasso.setIconText("Select")
         self._tool(
             "lasso", self.lasso, "Drag around points to select them. Shift-drag always does."
         )
@@ -135,7 +141,7 @@ class Commands(QObject):
         self._add(menu, "&Try all methods", self._try_all, "Ctrl+T", self._is_open)
         menu.addSeparator()
         self._add(menu, "Fit &again", self._live.refit, "Ctrl+R", self._is_open)
-        self._add(menu, "&Stop", self._session.stop, "Ctrl+.")
+        self._add(menu, "&Stop", self._session.stop, "Ctrl+.", self._is_busy)
         menu.addSeparator()
         self._add(menu, "Pl&ugins…", self._window.show_plugins)
 
@@ -162,6 +168,7 @@ class Commands(QObject):
         for number, lesson in enumerate(lessons()):
             start = partial(self._window.start_lesson, number)
             self._add(course, f"&{number + 1}. {lesson.title}", start)
+        self._add(menu, "&Mouse and keyboard", lambda: GesturesDialog(self._window).open(), "F1")
         about = self._add(menu, "&About Regress", lambda: AboutDialog(self._window).open())
         about.setMenuRole(QAction.MenuRole.AboutRole)
 
@@ -190,6 +197,9 @@ class Commands(QObject):
         if isinstance(button, QToolButton):
             button.setAccessibleName(action.iconText())
             button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+            if isinstance(menu := action.menu(), QMenu):  # or Qt leaves the button lit
+                under_mouse = Qt.WidgetAttribute.WA_UnderMouse
+                menu.aboutToHide.connect(lambda: button.setAttribute(under_mouse, False))
 
     def _enable(self) -> None:
         for action, condition in self._conditions.items():
@@ -197,6 +207,9 @@ class Commands(QObject):
 
     def _is_open(self) -> bool:
         return self._document.is_open
+
+    def _is_busy(self) -> bool:
+        return bool(self._session.worker.activity or self._session.background.activity)
 
     def _has_origin(self) -> bool:
         return self._is_open() and self._document.state.source.origin is not None

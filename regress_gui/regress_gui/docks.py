@@ -3,17 +3,18 @@
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
-Area, Corner = Qt.DockWidgetArea, Qt.Corner
+Area, Corner, Feature = Qt.DockWidgetArea, Qt.Corner, QDockWidget.DockWidgetFeature
 
 LEFT_CHARACTERS, RIGHT_CHARACTERS, BOTTOM_LINES = 39, 52, 11
+ROOMY_SHARE = 0.35
+NARROWEST_CHARACTERS = {Area.LeftDockWidgetArea: 37, Area.RightDockWidgetArea: 46}
 
 
 class Docks:
-    """The docks stay hidden until there is a document to show in them."""
-
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
         self.by_title: dict[str, QDockWidget] = {}
+        self._height_before: int | None = None
         self._areas: dict[str, Qt.DockWidgetArea] = {}
         window.setCorner(Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         window.setCorner(Corner.BottomRightCorner, Area.RightDockWidgetArea)
@@ -21,9 +22,13 @@ class Docks:
     def add(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
         dock = self.by_title[title] = QDockWidget(title, self._window)
         dock.setObjectName(title)
+        dock.setFeatures(Feature.DockWidgetMovable | Feature.DockWidgetClosable)
         dock.setWidget(panel)
+        digit = self._window.fontMetrics().horizontalAdvance("0")
+        panel.setMinimumWidth(NARROWEST_CHARACTERS.get(area, 0) * digit)
         self._areas[title] = area
         self._window.addDockWidget(area, dock)
+        dock.hide()  # until there is a document
         return dock
 
     def restore(self, layout: QByteArray) -> None:
@@ -35,7 +40,17 @@ class Docks:
         lesson, result = self.by_title["Lesson"], self.by_title["Result"]
         if lesson.isHidden():
             lesson.show()
-            self._window.resizeDocks([lesson, result], [45, 55], Qt.Orientation.Vertical)
+            self._window.resizeDocks([lesson, result], [41, 59], Qt.Orientation.Vertical)
+
+    def make_room_below(self, roomy: bool) -> None:
+        """Lend the bottom dock some of the plot's height, or give that back."""
+        tables, wanted = self.by_title["Tables"], round(ROOMY_SHARE * self._window.height())
+        if roomy and self._height_before is None and tables.height() < wanted:
+            self._height_before = tables.height()
+            self._window.resizeDocks([tables], [wanted], Qt.Orientation.Vertical)
+        elif not roomy and self._height_before is not None:
+            self._window.resizeDocks([tables], [self._height_before], Qt.Orientation.Vertical)
+            self._height_before = None
 
     def reset(self) -> None:
         window, docks = self._window, self.by_title

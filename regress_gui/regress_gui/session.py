@@ -65,6 +65,7 @@ class Session(QObject):
 
     def close(self) -> None:
         atexit.unregister(self.close)
+        self.document.history.blockSignals(True)  # it would emit some more as Qt destroys it
         self.worker.close()
         self.background.close()
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Literal, TypeAlias, cast
 
@@ -23,6 +24,7 @@ class Colors:
     stripe: str
     button: str
     border: str
+    outline: str
     text: str
     muted: str
     disabled: str
@@ -41,6 +43,7 @@ LIGHT = Colors(
     stripe="#f7f8fa",
     button="#fcfcfd",
     border="#d5d9df",
+    outline="#aab1bb",
     text="#1c2128",
     muted="#5b6470",
     disabled="#a3aab4",
@@ -58,6 +61,7 @@ DARK = Colors(
     stripe="#202328",
     button="#33373e",
     border="#41464e",
+    outline="#69717c",
     text="#e4e7eb",
     muted="#a0a8b3",
     disabled="#666d77",
@@ -75,8 +79,9 @@ def apply_theme(scheme: Scheme) -> None:
     application = cast(QApplication, QApplication.instance())
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     colors = DARK if scheme == "dark" or (scheme == "system" and system_is_dark) else LIGHT
+    marks = Path(str(files("regress_resources").joinpath("marks"))).as_posix()
     sheet = files("regress_resources").joinpath("style.qss").read_text(encoding="utf-8")
-    sheet = Template(sheet).substitute(asdict(colors))
+    sheet = Template(sheet).substitute(asdict(colors), marks=marks)
     if application.styleSheet() != sheet:
         application.setStyleSheet("")  # a style sheet pins the palettes of existing widgets
         application.setStyle("Fusion")

@@ -2,23 +2,27 @@
 
 from datetime import datetime
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from regress_gui.commands import Commands
 from regress_gui.dialogs.plugins_dialog import PluginsDialog
 from regress_gui.files.opening import Opener, origin_of
-from regress_gui.files.recovery import Recovery
+from regress_gui.files.recovery import Recovery, table_name
 from regress_gui.files.saving import Saver
 from regress_gui.panels.status_bar import StatusBar
 from regress_gui.panels.welcome import Welcome
 from regress_gui.session import Session
 from regress_gui.widgets.banner import Banner
 from regress_gui.widgets.layouts import boxed, column
-from regress_gui.workspace import Workspace
 
+if TYPE_CHECKING:
+    from regress_gui.workspace import Workspace
+
+READY_AFTER_MS = 30
 FIRST_SIZE = (1366, 860)
 
 
@@ -28,12 +32,12 @@ class Window(QMainWindow):
         self.session = session
         self._may_close = False
         self.banner, self.welcome, self._pages = (
-            Banner(dismissable=True),
+            Banner(dismiss="Dismiss"),
             Welcome(),
             QStackedWidget(),
         )
-        self.recovery_banner = Banner(dismissable=True)
-        self.plugin_banner = Banner(dismissable=True)
+        self.recovery_banner = Banner(dismiss="Later")
+        self.plugin_banner = Banner(dismiss="Dismiss")
         self.saver, self.recovery = Saver(self, session), Recovery(session)
         self.opener = Opener(self, session, self.saver, self.banner)
         self.commands, self.status = Commands(self), StatusBar(session)
@@ -66,7 +70,9 @@ class Window(QMainWindow):
         self._offer_recovery()
 
     @cached_property
-    def workspace(self) -> Workspace:
+    def workspace(self) -> "Workspace":
+        from regress_gui.workspace import Workspace  # and with it pyqtgraph, which is slow to load
+
         return Workspace(self, self.session, self.opener, self.commands.pin)
 
     def start_lesson(self, number: int) -> None:
@@ -79,6 +85,12 @@ class Window(QMainWindow):
         dialog.reload_wanted.connect(self.session.reload_plugins)
         dialog.show_plugins(self.session.plugins)
         dialog.show()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Once the window is on the screen, and while the worker starts, get ready for a file."""
+        super().paintEvent(event)
+        if "workspace" not in vars(self):
+            QTimer.singleShot(READY_AFTER_MS, self, lambda: self.workspace)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.source() is None and origin_of(event.mimeData()):
@@ -102,6 +114,8 @@ class Window(QMainWindow):
             self.saver.confirm_discard(self.close_without_asking)
             return
         in_use = self._pages.currentWidget() is not self.welcome
+        if in_use:
+            self.workspace.docks.make_room_below(False)
         self.session.settings.store_layout(self, with_docks=in_use)
         self.saver.close()
         self.recovery.close()
@@ -153,5 +167,5 @@ class Window(QMainWindow):
             self._offer_recovery()
 
         when = datetime.fromtimestamp(path.stat().st_mtime).strftime("%d %B at %H:%M")
-        message = f"Regress ended unexpectedly with unsaved work, last changed on {when}."
+        message = f"Regress ended unexpectedly on {when}, with unsaved work on {table_name(path)}."
         self.recovery_banner.say(message, "note", {"Recover": recover, "Discard": discard})

@@ -1,4 +1,4 @@
-"""The panels that show a document. They are built when the first one opens, after launch."""
+"""The panels that show a document. They are built just after launch, to keep that quick."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
@@ -47,6 +47,9 @@ class Workspace(QObject):
             QWidget()
         )
 
+        self.tables.currentChanged.connect(
+            lambda: self.docks.make_room_below(self.tables.currentWidget() is not self.table)
+        )
         self.plots.source.change.clicked.connect(opener.change_reading)
         self.result.copy_wanted.connect(self.exporter.copy_equation)
         self.result.validation_form.test_file_wanted.connect(opener.choose_test_table)
@@ -72,5 +75,6 @@ class Workspace(QObject):
         self.lesson.start(number)
 
     def _show_step(self, step: Step) -> None:
+        self.tables.setCurrentWidget(self.table)
         self.show_tab(step.tab)
         self.data.example.button.setChecked(any(claim.settings for claim in step.claims))

@@ -156,9 +156,13 @@ def test_work_is_recovered_after_a_crash_which_leaves_nothing_else(
     wait_for(lambda: not Path(folder).exists() and not is_running(int(worker)))
 
     app = launch()
+    assert "calibration.csv" in app.window.recovery_banner.text
     app.press("Recover")
     assert app.report.setup.method == "basis" and app.window.isWindowModified()
     assert not launch().window.recovery_banner.text  # a live window's copy is not on offer
+    app.drop(cases / "gbk.csv")
+    app.answer("Discard")
+    assert not app.window.isWindowModified()
     app.window.close_without_asking()
     assert not list(regress_home.glob("recovery/*"))
 

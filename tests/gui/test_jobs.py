@@ -1,7 +1,6 @@
 """Whole jobs, from the file to the answer."""
 
 import json
-import re
 
 import numpy as np
 import pandas as pd
@@ -23,17 +22,17 @@ def test_calibrate_and_read_back_an_unknown(cubic, cases):
     cubic.show("Predict")
     typed = cubic.panels.predict.typed
     cubic.type(typed.inputs["wavelength"], "560")
-    assert typed.readout.headline.text() == f"response = {band(560)['mean']:.6g}"
-    assert f"{band(560).obs_ci_lower:.6g} to" in typed.readout.details.text()
+    assert typed.readout.headline.text() == f"response = {band(560)['mean']:.3f}"
+    assert f"{band(560).obs_ci_lower:.2f} to" in typed.readout.details.text()
     cubic.type(typed.inputs["wavelength"], "900")
     assert "wavelength" in typed.readout.warning.text()
 
     cubic.press("x from a measured y")
     page = cubic.panels.predict.calibrate
     cubic.type(page.measured, "0.8")
-    roots = [float(x) for x in re.findall(r"[\d.]+", page.readout.headline.text())]
-    assert len(roots) == 2
-    assert [band(x)["mean"] for x in roots] == pytest.approx([0.8, 0.8], abs=1e-4)
+    roots = [cells[0].exact for cells in page.roots.cells]
+    assert page.readout.headline.text() == "wavelength = {:.0f} or {:.0f}".format(*roots)
+    assert [band(x)["mean"] for x in roots] == pytest.approx([0.8, 0.8])
     assert band(page.answer.value.roots[0].lower).obs_ci_lower == pytest.approx(0.8)
     cubic.type(page.measured, "soup")
     assert "soup" in page.banner.text and not page.readout.headline.isVisible()

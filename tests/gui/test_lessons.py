@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QDockWidget, QLabel, QTabBar
 
 from regress_core.lessons import lessons
@@ -61,11 +60,9 @@ def test_every_step_shows_its_tab_and_the_controls_that_it_names(app):
         assert panel.step is step and app.report.setup.method == step.method
         assert step.tab in [tabs.tabText(tabs.currentIndex()) for tabs in (app.tabs, tables)]
         assert set(re.findall(r"\*\*(.+?)\*\*", step.text)) <= labels_on_show(app), step.title
-        app.show("Table")
     assert not panel.next.isEnabled()
 
 
-@pytest.mark.xfail(strict=True, reason="Predict forgets its typed values but keeps their boxes")
 def test_the_prediction_step_can_be_set_up_again(app):
     app.press("Take a lesson")
     for _ in lessons()[0].steps[1:]:

@@ -8,11 +8,19 @@ from regress_core.analysis.coding import SECONDS_IN, Coder, Coding
 from regress_core.analysis.report import Report
 from regress_core.errors import InputError
 from regress_core.export.notations import Display, Excel, Latex, Notation, Python, transformed
+from regress_core.export.tidying import note_shifts, without_dust
 from regress_core.expression import Expression, call
 from regress_core.formatting import listing
 
 EquationStyle: TypeAlias = Literal["display", "text", "latex", "python", "excel"]
 
+# Those that keep full precision, by their titles.
+EQUATION_STYLES: dict[EquationStyle, str] = {
+    "text": "Text",
+    "latex": "LaTeX",
+    "python": "Python",
+    "excel": "Excel formula",
+}
 EXCEL_FORMULA_LIMIT = 8_192
 
 
@@ -28,7 +36,7 @@ class Equation:
 
 
 def write_equation(report: Report, style: EquationStyle = "display") -> Equation:
-    """Only "display" is rounded, and it leaves out the last terms of a very long sum.
+    """Only "display" is rounded. It leaves out rounding dust, and the end of a very long sum.
 
     Raises an `InputError` if `report.summary.equation` is None, or is too long for Excel.
     """
@@ -36,11 +44,13 @@ def write_equation(report: Report, style: EquationStyle = "display") -> Equation
         raise InputError(f"There is no style “{style}”. There are {listing(list(_WRITERS))}.")
     if report.summary.equation is None:
         raise InputError(f"“{report.name}” has no equation that can be written out.")
-    return _WRITERS[style](report.summary.equation, report.coding)
+    written = _WRITERS[style](report.summary.equation, report.coding)
+    shifts = note_shifts(report.summary.equation, report) if style == "display" else ()
+    return Equation(written.text, (*written.notes, *shifts))
 
 
 def _display(equation: Expression, coding: Coding) -> Equation:
-    return Equation(_equate(Display(coding), equation), _date_notes(coding))
+    return Equation(_equate(Display(coding), without_dust(equation, coding)), coding.date_notes)
 
 
 def _text(equation: Expression, coding: Coding) -> Equation:
@@ -105,7 +115,7 @@ def _excel(equation: Expression, coding: Coding) -> Equation:
         )
     places = [f"“{name}” in {cell}" for name, cell in excel.cells.items()]
     where = f"Put {listing(places, limit=len(places))}. The formula gives “{coding.target.name}”."
-    return Equation(formula, (where, *_date_notes(coding)))
+    return Equation(formula, (where, *coding.date_notes))
 
 
 _WRITERS: dict[str, Callable[[Expression, Coding], Equation]] = {
@@ -135,16 +145,8 @@ def _in_own_units(equation: Expression, coding: Coding) -> Expression:
             return equation
 
 
-def _date_notes(coding: Coding) -> tuple[str, ...]:
-    return tuple(
-        f"“{coder.name}” is counted in {coder.time_scale}."
-        for coder in coding.features
-        if coder.kind == "date"
-    )
-
-
 def _reading_notes(coding: Coding) -> tuple[str, ...]:
-    notes = _date_notes(coding)
+    notes = coding.date_notes
     if any(coder.kind == "category" for coder in coding.features):
         notes += ("A term in square brackets is 1 where it is true, and otherwise 0.",)
     if any(c.transform in ("log", "log1p") for c in (coding.target, *coding.features)):

@@ -26,10 +26,11 @@ from regress_core.plugin.views import Plot, View
 from regress_core.prediction.calibration import Calibration, invert
 from regress_core.prediction.predict import Predictions, predict_table, predict_values
 from regress_core.tables.options import ReadOptions
-from regress_core.tables.table import Table
+from regress_core.tables.table import Column, Table
 from regress_core.worker.workbench import Workbench
 
 REMEMBERED_COMPARISONS = 200
+INPUTS_IN_VIEW = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,18 +134,33 @@ def predictions_for(
     found = predict_table(fit, table, level, task)
     given = as_written(table, rows.path, rows.options, fit.dataset.coding, task)
     sheet = prediction_sheet(found, given)
-    # On screen the predictions come first, as there may be many columns of input.
-    added = len(found.to_columns()) + 1
-    figures = [c for c in sheet.columns[-added:-1] if c.present().any() or c.name == "prediction"]
-    reasons = sheet.columns[-1:] if found.reason_of_row.any() else ()
-    columns = (*figures, *reasons, *sheet.columns[:-added])
     blank = int(np.isnan(found.predicted).sum())
     caption = f"{table.name}: {table.n_rows - blank:,} of {count(table.n_rows, 'row')} predicted"
     if outside := np.count_nonzero(found.extrapolated):
         caption += f", {outside:,} of them beyond the data"
     yield PredictedSheet(
-        sheet, replace(table, columns=columns), " ".join([f"{caption}.", *found.notes])
+        sheet,
+        replace(table, columns=_for_screen(sheet, found)),
+        " ".join([f"{caption}.", *found.notes]),
     )
+
+
+def _for_screen(sheet: Table, found: Predictions) -> tuple[Column, ...]:
+    """The sheet's columns under plain titles, with the predictions in view however wide it is."""
+    level = f"{found.level:.0%}"
+    titles = {
+        "prediction": f"Predicted {found.target}",
+        "lower": f"{level} from",
+        "upper": f"{level} to",
+        "warning": "Warning",
+        "confidence_lower": f"Mean, {level} from",
+        "confidence_upper": f"Mean, {level} to",
+    }
+    inputs = [column for column in sheet.columns if column.name not in titles]
+    filled = {name for name, values in found.to_columns().items() if not np.isnan(values).all()}
+    filled |= {"prediction", "warning"} if found.reason_of_row.any() else {"prediction"}
+    added = [replace(sheet.column(name), name=titles[name]) for name in titles if name in filled]
+    return (*inputs, *added) if len(inputs) <= INPUTS_IN_VIEW else (*added, *inputs)
 
 
 def calibration_at(

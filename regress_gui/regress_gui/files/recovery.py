@@ -7,10 +7,11 @@ from uuid import uuid4
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from regress_core.errors import Cancelled
+from regress_core.errors import Cancelled, InputError
 from regress_core.folders import home_folder
 from regress_core.plugin.task import Task
 from regress_core.project import SUFFIX, Project, save_project
+from regress_core.project.archive import open_archive
 from regress_gui.files.saving import current_project
 from regress_gui.session import Session
 from regress_gui.threads import in_thread
@@ -86,6 +87,13 @@ class Recovery(QObject):
 
     def _warn(self, error: BaseException) -> None:
         self._session.announced.emit(f"No copy for crash recovery could be kept. {error}")
+
+
+def table_name(path: Path) -> str:
+    """What an abandoned copy is about, without loading its data."""
+    with suppress(InputError), open_archive(path, Task()) as archive:
+        return str(archive.manifest()["table"]["name"])
+    return "a table"
 
 
 def _lock_for(path: Path) -> QLockFile:

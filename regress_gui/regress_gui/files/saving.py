@@ -12,6 +12,7 @@ from regress_core.project import SUFFIX, Project, save_project
 from regress_core.worker.messages import describe_failure
 from regress_gui.files.pickers import ask_to_save
 from regress_gui.session import Session
+from regress_gui.theme import icon
 from regress_gui.threads import in_thread
 
 Button = QMessageBox.StandardButton
@@ -84,9 +85,10 @@ class Saver(QObject):
 
         box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText)
         box.setWindowTitle("Unsaved changes")
-        box.setIcon(QMessageBox.Icon.Question)
+        box.setIconPixmap(icon("content-save-outline").pixmap(32))
         box.setText(f"Save your work on {self._document.title} as a project?")
         box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
+        box.button(Button.Discard).setText("&Discard")
         box.setDefaultButton(Button.Save)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.finished.connect(answer)

@@ -14,7 +14,7 @@ class AskingPanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.banner = Banner(dismissable=False)
+        self.banner = Banner()
         self._answers: list[Answer[Any]] = []
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -9,7 +9,7 @@ from regress_core.analysis.fit import FitRecord
 from regress_core.analysis.metrics import METRIC_DESCRIPTIONS, METRIC_TITLES
 from regress_core.analysis.setup import Setup
 from regress_core.evaluation.compare import Comparison, Entry, setups_for_all
-from regress_core.formatting import format_number
+from regress_core.formatting import format_spread
 from regress_core.worker.questions import comparison_of
 from regress_gui import edits
 from regress_gui.answer import Answer, Question
@@ -20,7 +20,7 @@ from regress_gui.theme import GAP
 from regress_gui.widgets.dimmer import fading
 from regress_gui.widgets.grid import Cell, Grid
 from regress_gui.widgets.inputs import link
-from regress_gui.widgets.labels import ElidedLabel, tooltip
+from regress_gui.widgets.labels import ElidedLabel, notice, tooltip
 from regress_gui.widgets.layouts import column, row
 
 METRICS = ("mse", "mae", "r_squared")
@@ -63,7 +63,8 @@ class ComparePanel(AskingPanel):
         top.setStretch(4, 1)
         top.setContentsMargins(GAP, 2, GAP, 0)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        layout = column(top, self.banner, self.grid)
+        self.notes = notice("note")
+        layout = column(top, self.banner, self.grid, self.notes)
         layout.setSpacing(0)
         self.setLayout(layout)
 
@@ -91,7 +92,7 @@ class ComparePanel(AskingPanel):
 
     def include_everything(self, everything: bool) -> None:
         self._everything = everything
-        self.try_all.setText("Pinned fits only" if everything else "Try all methods")
+        self.try_all.setText("Hide other methods" if everything else "Try all methods")
         self.answer.refresh()
 
     def _show(self) -> None:
@@ -109,16 +110,14 @@ class ComparePanel(AskingPanel):
         self.entries = [entry for entry, _ in rows]
         self.grid.fill(HEADINGS, [cells for _, cells in rows])
         self.grid.clearSelection()
-        self.grid.clearSpans()
         for index, entry in enumerate(self.entries):
-            if entry.error:
-                self.grid.setSpan(index, 1, 1, len(HEADINGS) - 1)
             if chosen and entry.setup == chosen.setup:
                 self.grid.selectRow(index)
         caption = ""
         if comparison and comparison.n_rows:
             scored = f"{comparison.label}, on the same {comparison.n_rows:,} rows."
-            caption = " ".join([scored[0].upper() + scored[1:], *comparison.notes])
+            caption = scored[0].upper() + scored[1:]
+        self.notes.say(" ".join(comparison.notes) if comparison else "")
         self.caption.setText(caption)
         self.caption.setToolTip(tooltip(caption))
         self._show_choice()
@@ -132,7 +131,7 @@ class ComparePanel(AskingPanel):
         predictors = ", ".join(entry.setup.roles.features)
         first = Cell(name, f"{name}\nPredictors: {predictors}", bold=current)
         if entry.scores is None:
-            reason = Cell(entry.error or "waiting", entry.error or "")
+            reason = Cell(entry.error or "Waiting…", entry.error or "", wide=True)
             return [first, reason, *[Cell()] * (len(HEADINGS) - 2)]
         cells = [
             first,
@@ -144,7 +143,7 @@ class ComparePanel(AskingPanel):
                 getattr(entry.scores.sd, key),
             )
             cells.append(
-                replace(mean, text=f"{mean.text} ± {format_number(sd, 2)}") if sd else mean
+                replace(mean, text=format_spread(mean.exact, sd)) if sd and mean.exact else mean
             )
         seconds = entry.seconds or 0.0
         time = f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"

@@ -1,7 +1,7 @@
 """Choosing what each column is for."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
 from regress_core.analysis.coding import TRANSFORMS
 from regress_core.analysis.setup import Transform
@@ -15,8 +15,9 @@ from regress_gui.widgets.labels import Label, explain, tooltip
 from regress_gui.widgets.layouts import STRETCH, Fold, Scrolling, labelled, row
 
 VISIBLE_PREDICTORS = 5
+FILTER_ABOVE = 12
 SCALES = [
-    (None, "As it is"),
+    (None, "Original"),
     ("log", "Log"),
     ("log1p", "Log of 1 + value"),
     ("sqrt", "Square root"),
@@ -38,9 +39,12 @@ class DataPanel(Scrolling):
         explain(self.predictors, "Predictors", "Tick the columns that the target depends on.")
         self.predictors.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.predictors.itemChanged.connect(self._tick)
+        self.filter = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
+        explain(self.filter, "Find a column", "List only the columns whose names hold this text.")
+        self.filter.textChanged.connect(self._apply_filter)
         self._heading = Label()
-        self.all = link("All", "Use every column.", lambda: self._use(self._candidates))
-        self.none = link("None", "Clear the predictors, to pick a few.", lambda: self._use([]))
+        self.all = link("All", "Use every listed column.", lambda: self._tick_listed(True))
+        self.none = link("None", "Use no listed column.", lambda: self._tick_listed(False))
 
         self.target_scale = Choice(
             "Target scale", "Fit a transform of the target. Predictions stay in its own units."
@@ -49,7 +53,7 @@ class DataPanel(Scrolling):
         self.target_scale.chosen.connect(lambda s: self._rescale(self.target.value, s))
         self.scaled = Choice("Predictor", "The predictor whose scale is set below.")
         self.scaled.chosen.connect(self._show)
-        self.scale = Choice("Its scale", "Fit against a transform of this predictor.")
+        self.scale = Choice("Predictor scale", "Fit against a transform of this predictor.")
         self.scale.offer(SCALES)
         self.scale.chosen.connect(lambda s: self._rescale(self.scaled.value, s))
         self.weights = Choice(
@@ -67,6 +71,7 @@ class DataPanel(Scrolling):
         self.fill(
             labelled(self.target),
             row(self._heading, STRETCH, self.all, self.none),
+            self.filter,
             self.predictors,
             self.more,
             self.example,
@@ -110,6 +115,7 @@ class DataPanel(Scrolling):
             if candidates != self._candidates:
                 self._candidates = candidates
                 names.clear()
+                self.filter.clear()
                 for column in candidates:
                     QListWidgetItem(names).setToolTip(tooltip(_describe(column)))
             used = set(roles.features)
@@ -131,8 +137,18 @@ class DataPanel(Scrolling):
         )
         several = len(candidates) > 1
         self._heading.setText("Predictors" + f" ({len(used)} of {len(candidates)})" * several)
+        self.filter.setVisible(len(candidates) > FILTER_ABOVE)
         self.all.setVisible(several)
         self.none.setVisible(several)
+
+    def _apply_filter(self, text: str) -> None:
+        for index, column in enumerate(self._candidates[: self.predictors.count()]):
+            self.predictors.setRowHidden(index, text.casefold() not in column.name.casefold())
+
+    def _tick_listed(self, ticked: bool) -> None:
+        used, hidden = self._document.state.roles.features, self.predictors.isRowHidden
+        listed = enumerate(self._candidates)
+        self._use([c for index, c in listed if (c.name in used if hidden(index) else ticked)])
 
     def _tick(self) -> None:
         states = (

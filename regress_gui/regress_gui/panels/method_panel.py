@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from regress_core.plugin.method import MethodInfo
@@ -38,6 +38,13 @@ class MethodList(QListWidget):
                 item = QListWidgetItem(method.title, self)
                 item.setToolTip(tooltip(f"{method.title}\n{method.description}".strip()))
         self._arrange()
+
+    def mute_unsuited(self, methods: list[MethodInfo], n_predictors: int) -> None:
+        """They can still be chosen, and then say what they need."""
+        muted = self.palette().brush(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text)
+        for index, method in enumerate(methods):
+            suits = n_predictors <= (method.accepts.max_predictors or n_predictors)
+            self.item(index).setData(Qt.ItemDataRole.ForegroundRole, None if suits else muted)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -89,6 +96,7 @@ class MethodPanel(Scrolling):
         method = methods.get(setup.method)
         with QSignalBlocker(self.list):
             self.list.setCurrentRow(list(methods).index(setup.method) if method else -1)
+        self.list.mute_unsuited(list(methods.values()), len(setup.roles.features))
         if method is not self._method:
             self._build_form(method)
         self.defaults.setVisible(bool(setup.params))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from regress_core.plugin.schema import read_fields
 from regress_gui.panels.source_bar import SourceBar
 from regress_gui.session import Session
 from regress_gui.tabs.plot_tabs import PlotTabs
@@ -19,7 +20,7 @@ class PlotArea(QWidget):
         self._live = session.live
         self._failure: object = None
         self.source = SourceBar(session.live)
-        self.banner = Banner(dismissable=False)
+        self.banner = Banner()
         self.tabs = PlotTabs(session)
         layout = column(self.source, self.banner)
         layout.addWidget(self.tabs, stretch=1)
@@ -35,6 +36,11 @@ class PlotArea(QWidget):
         self._failure = failure
         if failure is None:
             self.banner.hide()
+            return
+        method = self._live.document.methods.get(self._live.document.state.setup.method)
+        fields = read_fields(method.schema) if method else ()
+        if field := next((each for each in fields if each.name == failure.parameter), None):
+            self.banner.say(f"There is no fit: see the message under “{field.title}”, in Method.")
             return
         remedies: dict[str, Callable[[], object]] = {}
         state = self._live.document.state

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from regress_core.analysis.report import Report
 from regress_core.evaluation.validate import Validated
-from regress_core.export.equations import EquationStyle, write_equation
+from regress_core.export.equations import EQUATION_STYLES, Equation, write_equation
 from regress_gui.answer import Answer
 from regress_gui.live_fit import LiveFit
 from regress_gui.panels.result_tables import CoefficientTable, MetricTable, StatisticTable
@@ -18,12 +18,7 @@ from regress_gui.widgets.inputs import link
 from regress_gui.widgets.labels import ElidedLabel, Label, Notices, Role, notice, tooltip
 from regress_gui.widgets.layouts import Fold, Scrolling, boxed, column, row
 
-EQUATION_STYLES: dict[EquationStyle, str] = {
-    "text": "Text",
-    "latex": "LaTeX",
-    "python": "Python",
-    "excel": "Excel formula",
-}
+GLUE = "\N{NO-BREAK SPACE}"
 
 
 class ResultPanel(Scrolling):
@@ -41,6 +36,8 @@ class ResultPanel(Scrolling):
             menu.addAction(title, partial(self.copy_wanted.emit, style))
         self.copy.setMenu(menu)
         self.equation = notice("equation")
+        self.equation_notes = notice("muted")
+        self._equation_notes: tuple[str, ...] = ()
         self.metrics = MetricTable()
         self.verdict = notice("note")
         self.warnings = Notices()
@@ -56,6 +53,7 @@ class ResultPanel(Scrolling):
             column(
                 heading,
                 self.equation,
+                self.equation_notes,
                 self.metrics,
                 self.verdict,
                 self.warnings,
@@ -67,6 +65,7 @@ class ResultPanel(Scrolling):
         self.placeholder = Label(role="muted", wrap=True)
         self.fill(self.placeholder, self._body, self.validation_form)
         self.dimmer, self._verdict_dimmer = fading(self._body), fading(self.verdict)
+        live.document.opened.connect(self.coefficients.grid.clearSelection)
         live.changed.connect(self._show)
         validation.changed.connect(self._show)
 
@@ -92,8 +91,10 @@ class ResultPanel(Scrolling):
         self.name.setText(report.name + sample)
         self.name.setToolTip(tooltip(self.name.text()))
         has_equation = report.summary.equation is not None
-        equation = write_equation(report).text if has_equation else ""
-        self.equation.say(re.sub(r"(?<= [+−]) ", "\N{NO-BREAK SPACE}", equation))
+        equation = write_equation(report) if has_equation else Equation("")
+        self.equation.say(_break_between_terms(equation.text))
+        self.equation_notes.say(" ".join(equation.notes))
+        self._equation_notes = equation.notes
         self.copy.setVisible(has_equation)
         self.coefficients.show_coefficients(report.summary.coefficients)
         self.statistics.show_statistics(report.summary.statistics)
@@ -104,7 +105,8 @@ class ResultPanel(Scrolling):
     def _show_validation(self, report: Report) -> None:
         answer, state = self._validation, self._live.document.state
         validated = answer.value if state.validation.scheme != "none" else None
-        self.metrics.show_metrics(report, validated, answer.is_current, state.validation.scheme)
+        pending = not (answer.is_current or answer.failure)
+        self.metrics.show_metrics(report, validated, pending, state.validation.scheme)
         role: Role = "warning"
         if answer.failure:
             text = f"Not validated: {answer.failure.message}"
@@ -116,4 +118,10 @@ class ResultPanel(Scrolling):
         self.verdict.say(text, role)
         self._verdict_dimmer.follow(text, answer.is_current or answer.failure is not None)
         notes = (*state.source.notes, *report.notes, *(validated.notes if validated else ()))
-        self.notes.say([(note, "muted") for note in notes])
+        self.notes.say([(note, "muted") for note in notes if note not in self._equation_notes])
+
+
+def _break_between_terms(equation: str) -> str:
+    """With unbreakable spaces after each sign, and within short brackets."""
+    glued = re.sub(r"[(\[][^()\[\]]{,24}[)\]]", lambda m: m[0].replace(" ", GLUE), equation)
+    return re.sub(r"(?<= [+−]) ", GLUE, glued)

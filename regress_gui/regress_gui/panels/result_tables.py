@@ -18,7 +18,7 @@ PENDING = Cell("…")
 COLUMNS = {
     "estimate": Cell("Estimate", "The fitted value of the coefficient, in the data's own units."),
     "std_error": Cell("Std. error", "How far the estimate would typically move with new data."),
-    "t_value": Cell("t", "The estimate divided by its standard error."),
+    "t_value": Cell("t", "The estimate divided by its standard error.", minor=True),
     "p_value": Cell(
         "p", "The chance of an estimate this far from zero if the term really had no effect."
     ),
@@ -45,7 +45,7 @@ class MetricTable(Grid):
         super().__init__("Training and validation errors", max_rows=len(METRIC_TITLES))
 
     def show_metrics(
-        self, report: Report, validated: Validated | None, current: bool, scheme: str
+        self, report: Report, validated: Validated | None, pending: bool, scheme: str
     ) -> None:
         headings = [Cell(), Cell("Training", "The error on the rows that the model was fitted to.")]
         if scheme != "none":
@@ -55,11 +55,13 @@ class MetricTable(Grid):
         for key, title in METRIC_TITLES.items():
             title += ", uncentred" * (key == "r_squared" and report.uncentred)
             training = figure(key, getattr(report.metrics, key))
-            held_out = figure(key, getattr(validated.metrics, key)) if validated else Cell()
+            held_out = (
+                figure(key, getattr(validated.metrics, key)) if validated else figure(key, None)
+            )
             cells = [
                 Cell(title, METRIC_DESCRIPTIONS[key]),
                 training,
-                held_out if current else PENDING,
+                PENDING if pending else held_out,
             ]
             rows.append(cells[: len(headings)])
         self.fill(headings, rows)

@@ -18,6 +18,8 @@ from regress_gui.widgets.labels import tooltip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 SAMPLED_ROWS = 30
+ROUNDED_DIGITS = 6
+MOST_DECIMALS = 9
 ROOT = QModelIndex()
 # Looking up one of Qt's enums is slow, and `data` is called thousands of times a frame.
 DISPLAY, ALIGNMENT, FONT = int(Role.DisplayRole), int(Role.TextAlignmentRole), int(Role.FontRole)
@@ -34,7 +36,7 @@ class TableModel(QAbstractTableModel):
         self.order: Array | None = None
         self._digits = digits
         self._shape = (0, 0)
-        self._decimals: dict[int, int] = {}
+        self._decimals: dict[int, tuple[int, bool]] = {}
         self._selected = self._excluded = NO_ROWS
         self._struck = QFont()
         self._struck.setStrikeOut(True)
@@ -86,7 +88,8 @@ class TableModel(QAbstractTableModel):
             return None
         if orientation == Qt.Orientation.Vertical:
             row = self.row_at(section)
-            return {DISPLAY: str(self.table.line(row)), ALIGNMENT: RIGHT}.get(role)
+            place = self.table.locate(row).capitalize()
+            return {DISPLAY: str(self.table.line(row)), ALIGNMENT: RIGHT, TOOLTIP: place}[role]
         column = self.table.columns[section]
         if role == ALIGNMENT:
             return RIGHT if column.kind == "number" else LEFT
@@ -94,20 +97,24 @@ class TableModel(QAbstractTableModel):
         return title if role == DISPLAY else tooltip(title)
 
     def _write(self, value: float, place: int) -> str:
-        """With zeros added, so that the decimal points of a column line up."""
+        """With as many decimals as the top of the column has, so that the points line up."""
         if place not in self._decimals and self.table:
-            top = self.table.columns[place].values[:SAMPLED_ROWS].tolist()
-            texts = (format_number(each, self._digits) for each in top)
-            self._decimals[place] = max(map(_decimals_in, texts))
-        text = format_number(value, self._digits)
-        lacking = self._decimals[place] - _decimals_in(text)
-        if "e" in text or lacking <= 0:
-            return text
-        return text + "." * ("." not in text) + "0" * lacking
+            self._decimals[place] = _decimals_of(self.table.columns[place].values, self._digits)
+        decimals, rounded = self._decimals[place]
+        lined_up = f"{value + 0.0:.{decimals}f}"
+        if abs(value) < 1e15 and (float(lined_up) == value or (rounded and float(lined_up) != 0)):
+            return lined_up.replace("-", "−")
+        return format_number(value, ROUNDED_DIGITS if rounded else self._digits)
 
 
-def _decimals_in(text: str) -> int:
-    return 0 if "e" in text else len(text.partition(".")[2])
+def _decimals_of(values: Array, digits: int) -> tuple[int, bool]:
+    """The decimals that show these values whole or, if that takes over `digits`, rounded."""
+    top = values[:SAMPLED_ROWS][np.isfinite(values[:SAMPLED_ROWS])]
+    whole_digits = math.floor(math.log10(np.abs(top).max(initial=0) or 1)) + 1
+    for decimals in range(min(max(digits - whole_digits, 1), MOST_DECIMALS + 1)):
+        if all(round(value, decimals) == value for value in top.tolist()):
+            return decimals, False
+    return min(max(ROUNDED_DIGITS - whole_digits, 0), MOST_DECIMALS) * (whole_digits > -3), True
 
 
 def cell_value(column: Column, row: int) -> str | float:

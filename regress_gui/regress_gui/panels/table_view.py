@@ -45,12 +45,14 @@ class TableView(QTableView):
         if table is self.rows.table:
             return
         self.rows.show_table(table)
+        self.scrollToTop()
+        self.horizontalScrollBar().setValue(0)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         measure, model = self.fontMetrics().horizontalAdvance, self.rows
         for place in range(min(model.columnCount(), MEASURED_COLUMNS)):
             top = range(min(model.rowCount(), MEASURED_ROWS))
             widths = [measure(model.data(model.index(row, place))) for row in top]
-            title = measure(model.headerData(place, Qt.Orientation.Horizontal)) + 2 * CELL_PADDING
+            title = measure(model.headerData(place, Qt.Orientation.Horizontal)) + CELL_PADDING
             self.setColumnWidth(place, min(max(title, *widths, 0) + CELL_PADDING, WIDEST_COLUMN))
 
     def picked(self) -> Array:

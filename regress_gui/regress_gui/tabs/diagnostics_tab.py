@@ -36,6 +36,7 @@ class DiagnosticsTab(PlotTab):
         self._watch(self.answer)
         self.against.chosen.connect(self.answer.refresh)
         self.answer.changed.connect(self._show)
+        live.changed.connect(self._show)
 
     def figure(self) -> Figure | None:
         return figure_of(self.plots) if self.answer.is_current else None
@@ -48,6 +49,7 @@ class DiagnosticsTab(PlotTab):
     def _show(self) -> None:
         view, findings = self.answer.value or (None, ())
         self.dimmer.follow(view, self.answer.is_current)
+        self._say_if_empty(view is None or self.answer.is_hopeless, self.answer.is_hopeless)
         self._named_rows = [row for finding in findings for row in finding.rows]
         self.select.setVisible(bool(self._named_rows) and self.answer.is_current)
         if view is not self.plots.view:

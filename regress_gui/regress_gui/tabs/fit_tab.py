@@ -64,11 +64,14 @@ class FitTab(PlotTab):
         settled = live.is_current or live.fitted is None
         self.dimmer.follow(live.fitted, settled and not live.awaits_backdrop)
         self._strip_dimmer.follow(live.rows, not live.is_pending)
+        self.strip.setVisible(live.failure is None)
+        self._say_if_empty(live.backdrop is None, live.failure is not None)
         parts = (live.backdrop, live.fitted, live.rows)
         if parts == self._drawn:
             return
         self._drawn = parts
         main = strip = None
+        self._controls.setVisible(bool(live.backdrop and len(live.backdrop.coding.features) > 1))
         if live.backdrop:
             self._offer_views(live.backdrop.coding)
             stale = live.fitted is None or live.fitted.rows is not live.rows
@@ -84,7 +87,6 @@ class FitTab(PlotTab):
         if coding is not self._coding:
             self._coding = coding
             self.views.offer((each.key, each.title) for each in list_views(coding))
-            self._controls.setVisible(len(coding.features) > 1)
         self.views.select(view.key)
         self.solid.setVisible(view.kind == "surface")
         self._choose_page()

@@ -1,6 +1,7 @@
 """What all tabs of plots share: the linked selection, dimming, and export."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from regress_gui.document import Document
 from regress_gui.panels.asking_panel import AskingPanel
@@ -8,6 +9,7 @@ from regress_gui.plots import PlotCanvas, ViewWidget
 from regress_gui.plots.export import Figure
 from regress_gui.theme import GAP, MARGIN
 from regress_gui.widgets.dimmer import Dimmer
+from regress_gui.widgets.labels import Label
 from regress_gui.widgets.layouts import boxed, column, row
 
 
@@ -15,6 +17,8 @@ class PlotTab(AskingPanel):
     def __init__(self, document: Document, *plots: PlotCanvas | ViewWidget) -> None:
         super().__init__()
         self._document, self._plots = document, plots
+        self._stack, self._placeholder = QStackedWidget(), Label(role="muted")
+        self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.dimmer = Dimmer(self, self._dim)
         for plot in plots:
             plot.rows_picked.connect(document.select)
@@ -42,9 +46,15 @@ class PlotTab(AskingPanel):
         for plot in self._plots:
             plot.set_selection(self._document.selection)
 
+    def _say_if_empty(self, empty: bool, failed: bool) -> None:
+        self._placeholder.setText("There is nothing to plot." if failed else "Working…")
+        self._stack.setCurrentIndex(empty)
+
     def _arrange(self, controls: QWidget | None, body: QWidget) -> None:
         layout = column(*filter(None, [controls]), self.banner)
-        layout.addWidget(body, stretch=1)
+        self._stack.addWidget(body)
+        self._stack.addWidget(self._placeholder)
+        layout.addWidget(self._stack, stretch=1)
         layout.setSpacing(0)
         self.setLayout(layout)
 

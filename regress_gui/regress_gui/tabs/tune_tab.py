@@ -26,7 +26,7 @@ class TuneTab(PlotTab):
         self._live = live
         self._offered_for: object = None
         self._drawn: object = None
-        self.vary = Choice("Vary", "The parameter to try a range of values for.", characters=20)
+        self.vary = Choice("Vary", "The parameter to try a range of values for.", characters=26)
         self._hint = ElidedLabel("Click the plot to use a value.", "muted")
         self.use_best = link("Use best", "Adopt the value with the lowest validation error.")
         controls = control_row(Label("Vary"), self.vary, self._hint, STRETCH, self.use_best)
@@ -69,6 +69,7 @@ class TuneTab(PlotTab):
     def _show(self) -> None:
         found, sweep = self.answer.value, self._sweep
         self.dimmer.follow(found, self.answer.is_current)
+        self._say_if_empty(found is None or self._live.failure is not None, self.answer.is_hopeless)
         current = self._current_value(found) if isinstance(found, Sweep) else None
         for each in (self._hint, self.use_best):
             each.setVisible(sweep is not None)

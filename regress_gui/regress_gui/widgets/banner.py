@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame
 
 from regress_core.worker.messages import Failure
 from regress_gui.dialogs.details_dialog import DetailsDialog
-from regress_gui.theme import GAP, restyle
+from regress_gui.theme import GAP, MARGIN, restyle
 from regress_gui.widgets.inputs import link
 from regress_gui.widgets.labels import Label, Role
 from regress_gui.widgets.layouts import clear, row
@@ -16,14 +16,15 @@ Remedies = Mapping[str, Callable[[], object]]
 
 
 class Banner(QFrame):
-    """A `dismissable` one goes away when the user closes it or takes one of its remedies."""
+    """One with a link to `dismiss` it also goes away when the user takes one of its remedies."""
 
-    def __init__(self, *, dismissable: bool) -> None:
+    def __init__(self, *, dismiss: str = "") -> None:
         super().__init__()
-        self._dismissable = dismissable
+        self._dismiss = dismiss
         self.label = Label(wrap=True)
         self._links = row()
-        layout = row(self.label, self._links, margin=GAP)
+        layout = row(self.label, self._links)
+        layout.setContentsMargins(MARGIN, 2, GAP, 2)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
@@ -38,8 +39,8 @@ class Banner(QFrame):
         clear(self._links)
         for title, remedy in (remedies or {}).items():
             self._links.addWidget(link(title, "", partial(self._take, remedy)))
-        if self._dismissable:
-            self._links.addWidget(link("Dismiss", "Close this message.", self.hide))
+        if self._dismiss:
+            self._links.addWidget(link(self._dismiss, "Close this message.", self.hide))
         self.show()
 
     def show_failure(self, failure: Failure, remedies: Remedies | None = None) -> None:
@@ -49,6 +50,6 @@ class Banner(QFrame):
         self.say(failure.message, "error", offered)
 
     def _take(self, remedy: Callable[[], object]) -> None:
-        if self._dismissable:
+        if self._dismiss:
             self.hide()
         remedy()

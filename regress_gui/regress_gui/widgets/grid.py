@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QTableWidget, QTableWidgetItem
 
 from regress_core.export.sheets import as_cell_text
@@ -19,12 +19,18 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 @dataclass(frozen=True)
 class Cell:
-    """`exact` is what a copy gives, in place of the rounded `text`."""
+    """`exact` is what a copy gives, in place of the rounded `text`.
+
+    A `wide` cell runs on to the end of its row. The column of a `minor` heading gives way to the
+    first column when there is no room for both.
+    """
 
     text: str = ""
     description: str = ""
     exact: float | None = None
     bold: bool = False
+    wide: bool = False
+    minor: bool = False
 
 
 def style_table(view: QTableView) -> None:
@@ -60,6 +66,7 @@ class Grid(QTableWidget):
         self.cells: list[Sequence[Cell]] = []
         self._headings: Sequence[Cell] = ()
         self._max_rows = max_rows
+        self._width_wanted = 0
         explain(self, name)
         style_table(self)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # terms often differ only at the end
@@ -76,8 +83,11 @@ class Grid(QTableWidget):
             before = []
         self.cells = list(rows)
         self.setRowCount(len(rows))
+        self.clearSpans()
         for row, cells in enumerate(rows):
             for column, cell in enumerate(cells):
+                if cell.wide:
+                    self.setSpan(row, column, 1, len(cells) - column)
                 if row >= len(before) or before[row][column] != cell:
                     self.setItem(row, column, self._item(cell, column))
         self._fit_contents()
@@ -87,6 +97,10 @@ class Grid(QTableWidget):
             return super().keyPressEvent(event)
         chosen = sorted(index.row() for index in self.selectionModel().selectedRows())
         self.copy(chosen)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._make_room_for_names()
 
     def copy(self, chosen: Sequence[int] = ()) -> None:
         """These rows, or else all of them, at full precision."""
@@ -104,7 +118,7 @@ class Grid(QTableWidget):
     def _item(self, cell: Cell, column: int) -> QTableWidgetItem:
         item = QTableWidgetItem(cell.text)
         item.setToolTip(tooltip(cell.description))
-        item.setTextAlignment(RIGHT if column else LEFT)
+        item.setTextAlignment(RIGHT if column and not cell.wide else LEFT)
         if cell.bold:
             font = self.font()
             font.setBold(True)
@@ -113,10 +127,17 @@ class Grid(QTableWidget):
 
     def _fit_contents(self) -> None:
         measure = self.fontMetrics().horizontalAdvance
-        arrow = 2 * CELL_PADDING * self.horizontalHeader().isSortIndicatorShown()
+        padding = CELL_PADDING * (1 if self._max_rows else 2)  # a card is short of width
+        self._width_wanted = max((measure(row[0].text) for row in self.cells), default=0) + padding
         for column, heading in list(enumerate(self._headings))[1:]:
-            widest = max((measure(cells[column].text) for cells in self.cells), default=0)
-            self.setColumnWidth(column, max(widest, measure(heading.text) + arrow) + CELL_PADDING)
+            texts = [
+                heading.text,
+                *(row[column].text for row in self.cells if not row[column].wide),
+            ]
+            width = max(map(measure, texts)) + padding
+            self.setColumnWidth(column, width)
+            self._width_wanted += width
+        self._make_room_for_names()
         if self._max_rows:
             self.ensurePolished()
             header = self.horizontalHeader()
@@ -125,3 +146,8 @@ class Grid(QTableWidget):
                 + (0 if header.isHidden() else header.sizeHint().height())
                 + 2 * self.frameWidth()
             )
+
+    def _make_room_for_names(self) -> None:
+        tight = self._width_wanted > self.viewport().width()
+        for column, heading in enumerate(self._headings):
+            self.setColumnHidden(column, tight and heading.minor)

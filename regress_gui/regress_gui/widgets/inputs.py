@@ -4,8 +4,17 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QSlider, QSpinBox, QToolButton
+from PySide6.QtGui import QMouseEvent, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QSlider,
+    QSpinBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStyleOptionSlider,
+    QStylePainter,
+    QToolButton,
+)
 
 from regress_gui.widgets.labels import explain
 
@@ -39,6 +48,22 @@ class Choice(QComboBox):
             self.select(before)
             self.setCurrentIndex(max(self.currentIndex(), 0))
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """As Qt's, but a text that is too long ends in an ellipsis."""
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        box = QStyle.ComplexControl.CC_ComboBox
+        field = self.style().subControlRect(
+            box, option, QStyle.SubControl.SC_ComboBoxEditField, self
+        )
+        text = self.currentText() or self.placeholderText()
+        option.currentText = self.fontMetrics().elidedText(
+            text, Qt.TextElideMode.ElideRight, field.width() - 2
+        )
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
     def select(self, value: Any) -> None:
         values = [each for each, _ in self._options]
         self.setCurrentIndex(values.index(value) if value in values else -1)
@@ -51,6 +76,22 @@ class Slider(QSlider):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A press on the groove takes the handle there, rather than one page towards it."""
+        option = QStyleOptionSlider()
+        self.initStyleOption(option)
+        part = (QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle)
+        handle, place = self.style().subControlRect(*part, self), event.position().toPoint()
+        if event.button() == Qt.MouseButton.LeftButton and not handle.contains(place):
+            along, length = place.x() - handle.width() // 2, self.width() - handle.width()
+            self.setSliderDown(True)
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), along, length))
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.setSliderDown(False)  # in case the handle landed beside the pointer
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

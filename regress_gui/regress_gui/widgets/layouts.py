@@ -16,11 +16,12 @@ from PySide6.QtWidgets import (
 )
 
 from regress_gui.theme import GAP, MARGIN, icon
-from regress_gui.widgets.labels import Label
+from regress_gui.widgets.labels import Label, tooltip
 
 BoxT = TypeVar("BoxT", bound=QBoxLayout)
 
 STRETCH = None
+LONGEST_LABEL = 17
 RELAYOUT = (QEvent.Type.LayoutRequest, QEvent.Type.Resize)
 
 
@@ -46,8 +47,10 @@ def labelled(*controls: QWidget) -> QFormLayout:
     form.setSpacing(GAP)
     form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for control in controls:
-        label = Label(control.accessibleName())
-        label.setToolTip(control.toolTip())
+        name, measure = control.accessibleName(), control.fontMetrics()
+        room = measure.averageCharWidth() * LONGEST_LABEL
+        label = Label(measure.elidedText(name, Qt.TextElideMode.ElideMiddle, room))
+        label.setToolTip(control.toolTip() if label.text() == name else tooltip(name))
         form.addRow(label, control)
     return form
 
@@ -87,7 +90,7 @@ class Scrolling(QScrollArea):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         content = self.widget()
         if self._hugging and content and event.type() in RELAYOUT:
-            height = min(content.sizeHint().height(), self.window().height() * 3 // 5)
+            height = min(content.sizeHint().height(), self.window().height() // 2)
             self.setFixedHeight(height)
         return super().eventFilter(watched, event)
 

@@ -1,16 +1,19 @@
 """Reading x back from a measured y."""
 
+import math
+
 from PySide6.QtWidgets import QLineEdit
 
 from regress_core.analysis.coding import Coder
-from regress_core.formatting import format_number
+from regress_core.formatting import format_interval
 from regress_core.prediction.calibration import Calibration, Root, can_invert
 from regress_core.prediction.reasons import describe_value
 from regress_core.worker.questions import calibration_at
 from regress_gui.answer import Answer, Question
 from regress_gui.live_fit import LiveFit
 from regress_gui.panels.asking_panel import AskingPanel
-from regress_gui.panels.predict.readout import DIGITS, Readout
+from regress_gui.panels.predict.readout import Readout
+from regress_gui.widgets.grid import Cell, Grid
 from regress_gui.widgets.inputs import Choice, SpinBox
 from regress_gui.widgets.labels import explain
 from regress_gui.widgets.layouts import Scrolling, labelled, row
@@ -23,7 +26,8 @@ class CalibratePage(AskingPanel):
         self.measured = QLineEdit()
         explain(self.measured, "Measured y", "The target's value, as measured on the unknown.")
         self.readings = SpinBox("Readings", "How many readings that value is the mean of.", 1, 1000)
-        form, self.readout = Scrolling(), Readout(self.banner)
+        self.roots = Grid("Values of x, with their intervals", max_rows=8)
+        form, self.readout = Scrolling(), Readout(self.banner, self.roots)
         form.fill(labelled(self.measured, self.readings))
         layout = row(form, self.readout)
         layout.setStretch(0, 1)
@@ -57,27 +61,33 @@ class CalibratePage(AskingPanel):
 
     def _show(self) -> None:
         found, obstacle = self.answer.value, self._obstacle()
+        self.roots.setVisible(bool(found and not obstacle and (found.roots or found.near_misses)))
         if found is None or obstacle:
             self.readout.show_lines(None, True, "", obstacle)
             return
-        x = found.predictor
-        headline = " or ".join(_write(x, root.x) for root in found.roots)
-        lines = [_describe(found, root) for root in (*found.roots, *found.near_misses)]
+        x, level = found.predictor, f"{found.level:.0%}"
+        rows = [_cells(x, root) for root in (*found.roots, *found.near_misses)]
+        headings = [Cell(x.name), Cell(f"{level} from"), Cell(f"{level} to")]
+        self.roots.fill(headings, rows)
+        headline = " or ".join(cells[0].text for cells in rows[: len(found.roots)])
+        remarks = [
+            f"At {cells[0].text}: {root.note}"
+            for cells, root in zip(rows, (*found.roots, *found.near_misses), strict=True)
+            if root.note
+        ]
         self.readout.show_lines(
             found,
             self.answer.is_current,
             headline and f"{x.name} = {headline}",
-            "\n".join(filter(None, lines)),
+            "\n".join(remarks),
             " ".join(found.notes),
         )
 
 
-def _write(coder: Coder, value: float) -> str:
-    return describe_value(coder, value) if coder.kind == "date" else format_number(value, DIGITS)
-
-
-def _describe(found: Calibration, root: Root) -> str:
-    if root.lower is None or root.upper is None:
-        return root.note
-    low, high, x = (_write(found.predictor, value) for value in (root.lower, root.upper, root.x))
-    return f"{found.level:.0%} interval about {x}: {low} to {high}. {root.note}".strip()
+def _cells(coder: Coder, root: Root) -> list[Cell]:
+    """The root and the ends of its interval."""
+    values = [math.nan if each is None else each for each in (root.x, root.lower, root.upper)]
+    if coder.kind == "date":
+        return [Cell(describe_value(coder, value)) for value in values]
+    texts = format_interval(*values)
+    return [Cell(text, repr(value), value) for text, value in zip(texts, values, strict=True)]

@@ -10,11 +10,11 @@ DIGITS = 6
 
 
 class Readout(Scrolling):
-    def __init__(self, banner: QWidget) -> None:
+    def __init__(self, banner: QWidget, *figures: QWidget) -> None:
         super().__init__()
         self.headline, self.details = notice("answer"), notice("muted")
         self.warning = notice("warning")
-        lines = boxed(column(self.headline, self.details, self.warning))
+        lines = boxed(column(self.headline, *figures, self.warning, self.details))
         self._dimmer = fading(lines)
         self.fill(banner, lines)
 

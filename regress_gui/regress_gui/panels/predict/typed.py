@@ -5,7 +5,7 @@ import math
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from regress_core.analysis.coding import Coder, Coding
-from regress_core.formatting import format_number
+from regress_core.formatting import format_interval, format_number
 from regress_core.prediction.predict import Predictions
 from regress_core.tables.dates import date_label
 from regress_core.worker.questions import prediction_at
@@ -37,7 +37,11 @@ class TypedPage(AskingPanel):
         self.answer.changed.connect(self._show)
         level.chosen.connect(self.answer.refresh)
         live.changed.connect(self._show)
-        live.document.opened.connect(self._typed.clear)
+        live.document.about_to_open.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._coding, self.inputs, self._typed = None, {}, {}
+        self._form.fill()
 
     def _pose(self) -> Question | None:
         """Builds the form first, if the predictors have changed while it was hidden."""
@@ -93,13 +97,17 @@ class TypedPage(AskingPanel):
             )
             return
         value, lines = float(found.predicted[0]), []
+        shown = format_number(value, DIGITS)
         for kind, meaning, bounds in (
-            ("prediction", "for one new value", found.intervals.prediction),
             ("confidence", "for the mean", found.intervals.confidence),
+            ("prediction", "for one new value", found.intervals.prediction),
         ):
             if bounds and not math.isnan(bounds[0][0]):
-                low, high = (format_number(float(bound[0]), DIGITS) for bound in bounds)
-                lines.append(f"{found.level:.0%} {kind} interval, {meaning}: {low} to {high}")
-        headline = "" if math.isnan(value) else f"{found.target} = {format_number(value, DIGITS)}"
+                rounded, low, high = format_interval(
+                    value, float(bounds[0][0]), float(bounds[1][0])
+                )
+                shown = shown if lines else rounded
+                lines.insert(0, f"{found.level:.0%} {kind} interval, {meaning}: {low} to {high}")
+        headline = "" if math.isnan(value) else f"{found.target} = {shown}"
         details = "\n".join([*lines, *found.notes])
         self.readout.show_lines(found, self.answer.is_current, headline, details, found.warning(0))
