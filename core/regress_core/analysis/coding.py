@@ -128,6 +128,12 @@ class Coding(Frozen):
         """The names of the columns of `Data.x`."""
         return tuple(name for coder in self.features for name in coder.coded_names)
 
+    @property
+    def date_notes(self) -> tuple[str, ...]:
+        """A sentence on the unit and origin of each date."""
+        dates = (coder for coder in self.features if coder.kind == "date")
+        return tuple(f"“{coder.name}” is counted in {coder.time_scale}." for coder in dates)
+
     def encode(self, columns: Sequence[Array]) -> Array:
         """`Data.x` from one recoded array for each feature. An unknown level gives NaN."""
         return self.encode_in_turn(columns, len(columns[0]))

@@ -10,7 +10,7 @@ from regress_core.analysis.coding import TRANSFORMS, Coder, Coding
 from regress_core.analysis.setup import Roles
 from regress_core.base import Array
 from regress_core.errors import InputError
-from regress_core.formatting import count, format_number, listing, quoted
+from regress_core.formatting import count, format_number, quoted
 from regress_core.plugin.data import Data
 from regress_core.plugin.task import Task
 from regress_core.tables.table import Column, Table
@@ -100,11 +100,8 @@ def prepare(table: Table, roles: Roles, task: Task | None = None) -> Dataset:
     if counts.weightless:
         warnings.append(f"Left out {count(counts.weightless, 'row')} of weight 0.")
     if counts.excluded:
-        places = [table.locate(row) for row in roles.excluded[:11]]
-        warnings.append(
-            f"Excluded {count(counts.excluded, 'row')} by choice"
-            + (f": {listing(places, limit=10)}." if len(places) <= 10 else ".")
-        )
+        places = f": {table.locate_all(roles.excluded)}" if counts.excluded <= 10 else ""
+        warnings.append(f"Excluded {count(counts.excluded, 'row')} by choice{places}.")
     selection = slice(None) if used == table.n_rows else np.flatnonzero(keep)
     dataset = _code(table, roles, selection, counts, warnings, task.part(0.2, 1))
     _check_magnitude(dataset.coding.target)

@@ -75,7 +75,7 @@ class Fit:
 
     @property
     def name(self) -> str:
-        return self.summary.name or self.method.title
+        return self.dataset.roles.qualify(self.summary.name or self.method.title)
 
     @property
     def fitted(self) -> Array:
@@ -144,11 +144,7 @@ class Fit:
                 "With no intercept, R² is uncentred: it is measured about zero, "
                 "and cannot be compared with the R² of a model that has one."
             )
-        notes = [
-            f"“{coder.name}” is counted in {coder.time_scale}."
-            for coder in dataset.coding.features
-            if coder.kind == "date"
-        ]
+        notes = [] if summary.equation else list(dataset.coding.date_notes)
         if target.transform:
             notes.append(
                 f"The coefficients and tests are for {data.target}. "

@@ -19,7 +19,8 @@ class Report:
     """Plain data, with no plugin code behind it.
 
     `params` has every parameter, defaults included. `metrics` are in the target's own units.
-    `warnings` and `notes` gather those of the table, the rows and the model.
+    `warnings` and `notes` gather those of the table, the rows and the model. How dates are counted
+    is left to the notes of the equation, if there is one.
     """
 
     name: str
@@ -32,6 +33,11 @@ class Report:
     uncentred: bool
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
+
+    @property
+    def all_notes(self) -> tuple[str, ...]:
+        """For where the equation and its notes are not shown."""
+        return tuple(dict.fromkeys([*self.coding.date_notes, *self.notes]))
 
     def to_dict(self, cv: Metrics | None = None) -> dict[str, Any]:
         """The JSON of `regress fit --json`."""
@@ -54,7 +60,7 @@ class Report:
                 "statistics": {figure.key: figure.value for figure in self.summary.statistics},
                 "cv": cv and asdict(cv),
                 "warnings": self.warnings,
-                "notes": self.notes,
+                "notes": self.all_notes,
             }
         )
         return document

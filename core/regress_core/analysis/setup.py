@@ -1,10 +1,11 @@
 """Everything that the user chooses about a fit."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from pydantic import Field
 
 from regress_core.base import Frozen
+from regress_core.formatting import count, listing
 
 Transform: TypeAlias = Literal["log", "log1p", "sqrt"]
 WeightRule: TypeAlias = Literal["1/x", "1/x^2", "1/y^2"]
@@ -22,6 +23,23 @@ class Roles(Frozen):
     weight_rule: WeightRule | None = None
     transforms: dict[str, Transform] = Field(default_factory=dict)
     excluded: tuple[int, ...] = ()
+
+    def qualify(self, name: str) -> str:
+        """A model's `name` with what else sets this fit apart: "Ridge, log y, weights 1/x"."""
+        symbols = {self.target: "y"} | {
+            feature: "x" if len(self.features) == 1 else feature for feature in self.features
+        }
+        parts = [name]
+        for transform in get_args(Transform):
+            if columns := [s for c, s in symbols.items() if self.transforms.get(c) == transform]:
+                parts.append(f"{transform} {listing(columns, limit=3)}")
+        if self.weights:
+            parts.append(f"weights {self.weights}")
+        elif self.weight_rule:
+            parts.append(f"weights {self.weight_rule.replace('^2', '²')}")
+        if self.excluded:
+            parts.append(f"{count(len(self.excluded), 'row')} excluded")
+        return ", ".join(parts)
 
 
 class Setup(Frozen):

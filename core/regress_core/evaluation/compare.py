@@ -30,7 +30,7 @@ class Entry:
     """One model's result: `scores`, or an `error`, or neither while it waits its turn.
 
     `seconds` is the time of one fit to all the rows. `tied` marks a model that is not the `best`,
-    but differs from it by too little to matter.
+    but differs from it by too little to matter. To be the best, it must beat a rival and the mean.
     """
 
     name: str
@@ -109,7 +109,7 @@ def compare(
             )  # what cannot be validated must not stop the rest
             datasets[index] = dataset
         except RegressError as error:
-            entries[index] = replace(entry, name=entry.name or entry.setup.method, error=str(error))
+            entries[index] = _failed(entry, error, registry)
     if not datasets:
         yield Comparison("", 0, tuple(entries), ())
         return
@@ -124,7 +124,7 @@ def compare(
             if not (kept := shared[dataset.selection]).all():
                 datasets[index] = dataset.subset(np.flatnonzero(kept))
         except RegressError as error:
-            entries[index] = replace(entries[index], error=str(error))
+            entries[index] = _failed(entries[index], error, registry)
             del datasets[index]
     if not datasets:
         yield Comparison("", 0, tuple(entries), notes)
@@ -133,7 +133,8 @@ def compare(
 
     def so_far() -> Comparison:
         scored = len(splits.cases.rows)
-        return Comparison(splits.label, scored, _mark(entries), (*notes, *splits.notes))
+        remarks = (*_note_all_weak(entries), *notes, *splits.notes)
+        return Comparison(splits.label, scored, _mark(entries), remarks)
 
     memo = {} if memo is None else memo
     trial = _fingerprint(shared, splits)
@@ -183,6 +184,14 @@ def _admit(
     return prepared[key]
 
 
+def _failed(entry: Entry, error: RegressError, registry: Registry) -> Entry:
+    try:
+        title = registry.method(entry.setup.method).title
+    except RegressError:
+        title = entry.setup.method
+    return replace(entry, name=entry.name or entry.setup.roles.qualify(title), error=str(error))
+
+
 def _fingerprint(shared: Array, splits: Splits) -> bytes:
     """The same for comparisons that fit and score the same rows in the same way."""
     cases = splits.cases
@@ -199,6 +208,13 @@ def _note_rows_lost(shared: int, used_by_any: int) -> tuple[str, ...]:
         raise InputError(f"These models have {count(shared, 'row')} in common: too few to compare.")
     lost = count(used_by_any - shared, "row")
     return (f"Left out {lost} that some of the models exclude or have no values for.",)
+
+
+def _note_all_weak(entries: Sequence[Entry]) -> tuple[str, ...]:
+    finished = [entry.scores for entry in entries if entry.scores]
+    if finished and all(s.weak for s in finished) and not any(e.pending for e in entries):
+        return ("No model predicts held-out rows much better than their mean.",)
+    return ()
 
 
 def _evaluate(
@@ -218,13 +234,14 @@ def _evaluate(
         known = shortcut(fit, splits, task.part(0.15, 0.2))
         predicted = predict_held_out(fit, splits, known, task.part(0.2, 1), executor)
     except RegressError as error:
-        return replace(entry, name=entry.name or method.title, error=str(error))
+        name = entry.name or entry.setup.roles.qualify(method.title)
+        return replace(entry, name=name, error=str(error))
     return replace(entry, scores=score(splits.cases, predicted))
 
 
 def _mark(entries: Sequence[Entry]) -> tuple[Entry, ...]:
     finished = [entry.scores for entry in entries if entry.scores]
-    if not finished:
+    if len(finished) < 2 or all(scores.weak for scores in finished):
         return tuple(entries)
     best = min(finished, key=lambda scores: scores.mse)
     return tuple(

@@ -8,7 +8,7 @@ import numpy as np
 from regress_core.base import Array
 from regress_core.evaluation.pattern import sample_positions
 from regress_core.evaluation.residuals import NO_SLACK, Residuals
-from regress_core.formatting import count, format_number, listing, quoted
+from regress_core.formatting import count, format_number, quoted
 from regress_core.tables.table import Table
 
 HIGH_INFLATION = 10
@@ -60,12 +60,8 @@ def _influential(residuals: Residuals, table: Table) -> Finding | None:
         return None
     places, rows = _name(residuals, table, found, cooks[found])
     distance = format_number(float(cooks[found].max()), 2)
-    size = f"is {distance}" if len(found) == 1 else f"reaches {distance}"
-    return Finding(
-        f"The fit leans heavily on {places}: Cook's distance {size}. "
-        f"Check {'it' if len(found) == 1 else 'them'} for mistakes.",
-        rows,
-    )
+    size = distance if len(found) == 1 else f"up to {distance}"
+    return Finding(f"The fit leans heavily on {places} (Cook's distance {size}).", rows)
 
 
 def _unchecked(residuals: Residuals, table: Table) -> Finding | None:
@@ -92,9 +88,7 @@ def _outlying(residuals: Residuals, table: Table) -> Finding | None:
     if not len(found):
         return None
     places, rows = _name(residuals, table, found, np.abs(standardized[found]))
-    if len(found) > NAMED_ROWS:
-        places = f"{count(len(found), 'row')}, above all {table.locate(rows[0])},"
-    return Finding(f"The fit misses {places} by more than normal scatter would explain.", rows)
+    return Finding(f"The fit misses {places} by more than normal scatter explains.", rows)
 
 
 def _uneven_spread(residuals: Residuals) -> Finding | None:
@@ -112,13 +106,10 @@ def _uneven_spread(residuals: Residuals) -> Finding | None:
     if by_chance or larger < UNEVEN_SPREAD_RATIO * smaller:
         return None
     if correlation > 0:
-        change, cure = "grows", "Weights, or a log or square root of the target, may even it out."
+        change, cure = "grows", "Try weights, or a log or square root of the target."
     else:
-        change, cure = "shrinks", "Other weights, or another transform, may even it out."
-    return Finding(
-        f"The scatter {change} as the fitted value rises, so intervals are too wide at one end "
-        f"and too narrow at the other. {cure}"
-    )
+        change, cure = "shrinks", "Try other weights, or another transform."
+    return Finding(f"The scatter {change} with the fitted value, so intervals mislead. {cure}")
 
 
 def _inflated(residuals: Residuals) -> Finding | None:
@@ -126,18 +117,19 @@ def _inflated(residuals: Residuals) -> Finding | None:
     names = sorted((n for n in factors if factors[n] > HIGH_INFLATION), key=lambda n: -factors[n])
     if not names:
         return None
-    return Finding(
-        f"The other predictors nearly repeat {quoted(names)} (VIF up to "
-        f"{format_number(factors[names[0]], 3)}). Their separate coefficients are uncertain, "
-        "though predictions need not suffer."
-    )
+    largest = format_number(factors[names[0]], 3)
+    if len(names) == 1:
+        text = f"is collinear with other predictors (VIF {largest}), so its coefficient is"
+    else:
+        text = f"are collinear (VIF up to {largest}), so their coefficients are"
+    return Finding(f"{quoted(names, limit=3)} {text} uncertain.")
 
 
 def _name(
     residuals: Residuals, table: Table, found: Array, sizes: Array
 ) -> tuple[str, tuple[int, ...]]:
-    """A listing of the rows at the positions `found`, by falling `sizes`, and those rows."""
+    """Words for the rows at the positions `found`, and those rows by falling `sizes`."""
     rows = tuple(residuals.rows[found[np.argsort(-sizes, kind="stable")]].tolist())
-    places = [table.locate(row) for row in rows[:NAMED_ROWS]]
-    more = [f"{len(rows) - NAMED_ROWS:,} more"] if len(rows) > NAMED_ROWS else []
-    return listing([*places, *more]), rows
+    if len(rows) <= NAMED_ROWS:
+        return table.locate_all(rows), rows
+    return f"{table.locate(rows[0])} and {count(len(rows) - 1, 'other row')}", rows

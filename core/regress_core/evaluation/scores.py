@@ -14,6 +14,7 @@ PAIRING_GROUPS = 1_000
 NEGLIGIBLE_RMSE_RATIO = 1.01
 CHANCE_RMSE_EXCESS = 1.5  # over √rows: about twice the standard error of an RMSE
 ROUNDING_SHARE = 1e-20  # of the target's variance: an MSE below it is rounding error
+WEAK_R_SQUARED = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,11 @@ class Scores:
     def mse(self) -> float:
         assert self.metrics.mse is not None
         return self.metrics.mse
+
+    @property
+    def weak(self) -> bool:
+        """Whether the mean of the held-out targets would predict them about as well, or better."""
+        return self.mse > (1 - WEAK_R_SQUARED) * self.variance
 
     def matches(self, best: "Scores") -> bool:
         """Whether this is worse than `best`, on the same rows, by too little to matter."""

@@ -24,7 +24,6 @@ WILD_MISS_ROWS, WILD_SHARE, WILD_RMSE_RATIO = 100, 0.25, 1.15
 FEWEST_ROWS = 8
 FEWEST_HELD_OUT = 4
 STEADY_SHARE = 0.4
-WEAK_R_SQUARED = 0.02
 
 
 @dataclass(frozen=True)
@@ -66,9 +65,9 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
         return Verdict(
             "underfit",
             f"Underfits: the residuals still follow a clear pattern along {pattern.along}. "
-            "Try a more flexible model or a weaker penalty.",
+            f"Try a more flexible model{' or a weaker penalty' if _is_penalised(fit) else ''}.",
         )
-    if inflated and enough and _is_steady(splits, predicted):
+    if inflated and enough and not scores.weak and _is_steady(splits, predicted):
         return Verdict(
             "fair",
             f"The training figures flatter it: {gap}. Its predictions show no sign of "
@@ -79,21 +78,22 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
             "time-ordered": ", or cannot see ahead",
             "test-table": ", or the test rows are unlike the others",
         }.get(splits.scheme, "")
-        return Verdict(
-            "overfit",
-            f"Overfits{other_cause}: {gap}. Go by the validation figures, and see whether "
-            "a simpler model, a stronger penalty or more rows would improve them.",
-        )
+        return Verdict("overfit", f"Overfits{other_cause}: {gap}. {advise_restraint(fit)}")
+    wild_row = _find_wild_row(splits, predicted, ratio) if enough else None
+    if scores.weak:
+        margin = "worse" if scores.mse > scores.variance else "little better"
+        text = f"Predicts held-out rows {margin} than their mean does"
+        if wild_row:
+            text += f": it misses a few wildly (worst: {wild_row}). {advise_restraint(fit)}"
+        else:
+            text += "." if enough else ", though there are too few rows to be sure."
+        return Verdict("weak", text)
     if not enough:
         return Verdict("fair", "There are too few rows to tell whether it underfits or overfits.")
-    squares = (splits.cases.observed - predicted) ** 2
-    one_wild_miss = len(squares) >= WILD_MISS_ROWS and squares.max() >= WILD_SHARE * squares.sum()
-    if ratio >= NOTABLE_RMSE_RATIO or (one_wild_miss and ratio >= WILD_RMSE_RATIO):
-        worst = splits.cases.rows[np.argmax(squares)]
+    if wild_row:
         return Verdict(
             "fair",
-            f"Predicts most rows well, but {gap}, because it is unsure of a few, "
-            f"above all {splits.cases.table.locate(int(worst))}.",
+            f"Predicts most rows well, but misses a few badly (worst: {wild_row}), so {gap}.",
         )
     if pattern:
         return Verdict(
@@ -101,9 +101,27 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
             f"Fits closely, but a slight pattern remains along {pattern.along}. "
             "A more flexible model may do better still.",
         )
-    if scores.mse > (1 - WEAK_R_SQUARED) * scores.variance:
-        return Verdict("weak", "Predicts held-out rows little or no better than their mean does.")
     return Verdict("good", "No sign of underfitting or overfitting.")
+
+
+def advise_restraint(fit: Fit) -> str:
+    """What to try when a model follows its training rows too closely."""
+    penalty = "a stronger penalty" if _is_penalised(fit) else "a method with a penalty"
+    return f"Try {penalty}, a simpler model or more rows."
+
+
+def _is_penalised(fit: Fit) -> bool:
+    """By convention, a method's penalty is its parameter `alpha`, and None is automatic."""
+    return bool(getattr(fit.params, "alpha", 0) != 0)
+
+
+def _find_wild_row(splits: Splits, predicted: Array, rmse_ratio: float) -> str | None:
+    """Where the worst miss is, if a few held-out rows are to blame for `rmse_ratio`."""
+    squares = (splits.cases.observed - predicted) ** 2
+    one_wild_miss = len(squares) >= WILD_MISS_ROWS and squares.max() >= WILD_SHARE * squares.sum()
+    if rmse_ratio < (WILD_RMSE_RATIO if one_wild_miss else NOTABLE_RMSE_RATIO):
+        return None
+    return splits.cases.table.locate(int(splits.cases.rows[np.argmax(squares)]))
 
 
 def _typical_ratio(fit: Fit, splits: Splits, predicted: Array) -> float:

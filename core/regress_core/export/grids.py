@@ -7,7 +7,14 @@ from regress_core.analysis.metrics import METRIC_DESCRIPTIONS, METRIC_TITLES
 from regress_core.analysis.report import Report
 from regress_core.evaluation.compare import Comparison, Entry
 from regress_core.evaluation.validate import Validated
-from regress_core.formatting import NOT_APPLICABLE, format_number, format_p_value
+from regress_core.export.tidying import shown_coefficients
+from regress_core.formatting import (
+    NOT_APPLICABLE,
+    format_number,
+    format_p_value,
+    format_spread,
+    format_statistic,
+)
 
 ESTIMATE_DIGITS = 6
 
@@ -23,7 +30,7 @@ class Grid:
 
 def coefficient_grid(report: Report) -> Grid:
     """Without the columns that the method has no figures for."""
-    coefficients = report.summary.coefficients
+    coefficients = shown_coefficients(report)
     figures: list[tuple[str, str, Callable[[float | None], str]]] = [
         ("Estimate", "estimate", lambda value: format_number(value, ESTIMATE_DIGITS)),
         ("Std. error", "std_error", format_number),
@@ -42,7 +49,7 @@ def metric_grid(report: Report, validated: Validated | None) -> Grid:
     if validated:
         sides[validated.label] = validated.metrics
     rows = [
-        [title, *(format_number(getattr(metrics, key)) for metrics in sides.values())]
+        [title, *(format_statistic(key, getattr(metrics, key)) for metrics in sides.values())]
         for key, title in METRIC_TITLES.items()
     ]
     if report.uncentred:
@@ -52,7 +59,7 @@ def metric_grid(report: Report, validated: Validated | None) -> Grid:
 
 def statistic_grid(report: Report) -> Grid:
     shown = [figure for figure in report.summary.statistics if figure.value is not None]
-    rows = [[figure.title, format_number(figure.value)] for figure in shown]
+    rows = [[figure.title, format_statistic(figure.key, figure.value)] for figure in shown]
     return Grid(["Statistic", "Value"], rows, [figure.description for figure in shown])
 
 
@@ -63,7 +70,7 @@ def comparison_grid(comparison: Comparison) -> Grid:
         if entry.scores is None:
             return NOT_APPLICABLE
         mean, sd = getattr(entry.scores.metrics, key), getattr(entry.scores.sd, key)
-        return format_number(mean) + ("" if sd is None else f" ± {format_number(sd, 2)}")
+        return format_spread(mean, sd)
 
     rows = [
         [

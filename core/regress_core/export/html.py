@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from importlib.resources import files
-from itertools import groupby
 from typing import Any, Literal
 
 from regress_core.analysis.report import Report
@@ -86,19 +85,9 @@ def _describe_data(report: Report, table: Table) -> dict[str, str]:
         "Target": target,
         "Predictors": "; ".join(features),
         "Weights": roles.weights or roles.weight_rule or "none",
-        "Excluded": _describe_rows(table, roles.excluded) or "none",
+        "Excluded": table.locate_all(roles.excluded) if roles.excluded else "none",
     }
     return {name: text for name, text in facts.items() if text}
-
-
-def _describe_rows(table: Table, rows: Sequence[int]) -> str:
-    """Every one of them: "lines 3, 7–9"."""
-    lines = [table.line(row) for row in sorted(set(rows))]
-    spans = []
-    for _, run in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
-        first, *rest = (line for _, line in run)
-        spans.append(f"{first}–{rest[-1]}" if rest else str(first))
-    return f"{table.reading.counted_in}{'s' * (len(lines) > 1)} {', '.join(spans)}" if lines else ""
 
 
 def _describe_parameters(report: Report, method: MethodInfo) -> dict[str, str]:

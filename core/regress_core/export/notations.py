@@ -87,7 +87,7 @@ class Notation:
 
     def terms(self, node: Expression) -> list[Written]:
         """The terms of a sum, each after the first with its sign."""
-        first, *others = _addends(node)
+        first, *others = addends_of(node)
         terms = [self.write(first)]
         for term in others:
             magnitude = _without_sign(term)
@@ -134,12 +134,12 @@ class Notation:
         return Written(self.function_names.get(name, name) + self.wrap(self.comma.join(arguments)))
 
 
-def _addends(node: Expression) -> Sequence[Expression]:
+def addends_of(node: Expression) -> Sequence[Expression]:
     match node:
         case Call("+", arguments):
-            return [*_addends(arguments[0]), *arguments[1:]] if arguments else [Number(0.0)]
+            return [*addends_of(arguments[0]), *arguments[1:]] if arguments else [Number(0.0)]
         case Call("-", (left, right)):
-            return [*_addends(left), _without_sign(right) or -right]
+            return [*addends_of(left), _without_sign(right) or -right]
     return [node]
 
 
@@ -163,7 +163,7 @@ class Display(Notation):
     SUPERSCRIPTS = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
     def terms(self, node: Expression) -> list[Written]:
-        addends = _addends(node)
+        addends = addends_of(node)
         if len(addends) <= self.MAX_TERMS:
             return super().terms(node)
         shown = addends[: self.MAX_TERMS - 3]
@@ -171,10 +171,8 @@ class Display(Notation):
         return [*super().terms(Call("+", tuple(shown))), Written(f" + … ({rest})")]
 
     def number(self, value: float) -> Written:
-        mantissa, _, exponent = format_number(value).partition("e")
-        if not exponent:
-            return Written(mantissa)
-        return Written(f"{mantissa}×10{exponent.translate(self.SUPERSCRIPTS)}", Binding.PRODUCT)
+        text = "π" if value == math.pi else format_number(value)
+        return Written(text, Binding.PRODUCT if "e" in text else Binding.ATOM)
 
     def column(self, coder: Coder) -> Written:
         if coder.name.isidentifier():
@@ -210,6 +208,8 @@ class Latex(Notation):
         return rf"\left({text}\right)"
 
     def number(self, value: float) -> Written:
+        if value == math.pi:
+            return Written(r"\pi")
         mantissa, _, exponent = super().number(value).text.partition("e")
         if not exponent:
             return Written(mantissa)

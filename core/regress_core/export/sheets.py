@@ -40,7 +40,7 @@ def coefficient_sheet(report: Report) -> Table:
     for figure in fields(Coefficient)[1:]:
         values = np.array([getattr(c, figure.name) for c in coefficients], dtype=float)
         columns.append(Column(figure.name, "number", values))
-    if remarks := " ".join([*report.warnings, *report.notes]):
+    if remarks := " ".join([*report.warnings, *report.all_notes]):
         columns.append(Column("notes", "category", np.where(rows == 0, 0, -1), (remarks,)))
     return Table("coefficients", tuple(columns))
 

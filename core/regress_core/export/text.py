@@ -23,7 +23,7 @@ from regress_core.tables.table import Table
 
 def render_fit(report: Report, table: Table, validated: Validated | None) -> str:
     source = " · ".join(filter(None, [table.name, table.reading.summary, str(report.counts)]))
-    equation = report.summary.equation and write_equation(report).text
+    equation = report.summary.equation and str(write_equation(report))
     remarks = [f"Warning: {warning}" for warning in report.warnings] + list(report.notes)
     if validated:
         remarks = [validated.verdict.text, *remarks, *validated.notes]

@@ -13,7 +13,7 @@ from regress_core.errors import InputError
 from regress_core.formatting import format_number
 from regress_core.plugin.guard import checked_intervals, checked_predict
 from regress_core.prediction.predict import check_level, new_weights
-from regress_core.prediction.reasons import describe_range
+from regress_core.prediction.reasons import describe_range, explain_no_intervals
 from regress_core.prediction.roots import Crossing, bisect, find_crossings, with_turning_points
 from regress_core.tables.table import Column, Table
 
@@ -212,7 +212,7 @@ def _notes(fit: Fit, y: float, n_roots: int, reach: Array, *, has_band: bool) ->
     if n_roots > 1:
         notes.append(f"{n_roots} values of “{coder.name}” give {format_number(y, 6)}.")
     if not has_band:
-        notes.append(f"{fit.name} gives no prediction band, so there are no intervals.")
+        notes.append(explain_no_intervals(fit))
     elif fit.dataset.roles.weights:
         notes.append("The intervals are for a reading of typical weight.")
     return tuple(notes)

@@ -12,7 +12,12 @@ from regress_core.base import Array
 from regress_core.errors import InputError
 from regress_core.plugin.model import Intervals
 from regress_core.plugin.task import Task
-from regress_core.prediction.reasons import Reasons, explain_unusable, flag_extrapolation
+from regress_core.prediction.reasons import (
+    Reasons,
+    explain_no_intervals,
+    explain_unusable,
+    flag_extrapolation,
+)
 from regress_core.prediction.rows import encode_rows, match_columns
 from regress_core.tables.table import Column, Kind, Table
 
@@ -189,7 +194,7 @@ def _notes(fit: Fit, table: Table, intervals: Intervals) -> tuple[str, ...]:
     notes = [*table.warnings, *(line for column in table.columns for line in column.warnings)]
     weights = fit.dataset.roles.weights
     if intervals.prediction is None:
-        notes.append(f"{fit.name} gives no prediction intervals.")
+        notes.append(explain_no_intervals(fit))
     elif weights and weights not in table.names:
         notes.append(f"With no “{weights}”, prediction intervals are for a row of typical weight.")
     return tuple(notes)

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from regress_core.analysis.coding import TRANSFORMS, Coder
+from regress_core.analysis.fit import Fit
 from regress_core.base import Array
 from regress_core.formatting import format_number
 from regress_core.prediction.rows import unusable
@@ -39,7 +40,13 @@ def explain_unusable(coder: Coder, column: Column, given: Column, reasons: Reaso
     missing, present = ~given.present(), column.present()
     reasons.add(missing, f"“{coder.name}” is missing.")
     kind = "a date" if coder.kind == "date" else "a number"
-    reasons.add(~missing & ~present, f"“{coder.name}” is not {kind}.")
+    unreadable = ~missing & ~present
+    if given.kind == "category":
+        codes, choices = np.unique(given.values[unreadable], return_inverse=True)
+        texts = [f"“{coder.name}” must be {kind}, not “{given.levels[c][:40]}”." for c in codes]
+        reasons.add_each(unreadable, choices, texts)
+    else:
+        reasons.add(unreadable, f"“{coder.name}” must be {kind}.")
     refused = blank & present
     if coder.kind == "category":
         codes, choices = np.unique(column.values[refused], return_inverse=True)
@@ -60,6 +67,12 @@ def flag_extrapolation(coder: Coder, column: Column, among: Array, reasons: Reas
     text = f"Extrapolation: “{coder.name}” is outside its fitted range, {describe_range(coder)}."
     reasons.add(outside, text)
     return outside
+
+
+def explain_no_intervals(fit: Fit) -> str:
+    if len(fit.summary.coefficients) == (used := fit.dataset.counts.used):
+        return f"There are no intervals: with only {used:,} rows, none is left to show the noise."
+    return f"{fit.summary.name or fit.method.title} gives no prediction intervals."
 
 
 def describe_range(coder: Coder) -> str:

@@ -55,9 +55,7 @@ class Splitter:
     def warnings(self) -> list[str]:
         if not self.misfits:
             return self.remarks[:3]
-        places = listing(
-            [f"{line:,}" for line in self.misfits[:5]] + [""] * len(self.misfits[5:]), 5
-        )
+        places = listing([str(line) for line in self.misfits[:5]] + [""] * len(self.misfits[5:]), 5)
         left_out = (
             f"Left out {'line' if len(self.misfits) == 1 else 'lines'} {places}, where the cells "
             f"do not match the table's {count(self._used, 'column')}."
@@ -99,7 +97,7 @@ class Splitter:
         if self._is_cut_short(text):
             line = records[-1][0]
             records[-1] = (line, ["NA"])
-            self.remarks.append(f"Left out line {line:,}: the file stops in the middle of it.")
+            self.remarks.append(f"Left out line {line}: the file stops in the middle of it.")
         tidy = io.StringIO()
         writer = csv.writer(tidy, delimiter=UNIT_SEPARATOR, lineterminator="\n")
         kept = []
@@ -141,7 +139,7 @@ class Splitter:
             if has_rows and any(content(piece) == "value" for piece in swallowed):
                 last = line + cell.count("\n")
                 self.remarks.append(
-                    f"Quotation marks join lines {line:,} to {last:,} into one row. "
+                    f"Quotation marks join lines {line} to {last} into one row. "
                     "If they are separate rows, remove the marks."
                 )
 

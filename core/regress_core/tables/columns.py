@@ -137,18 +137,18 @@ class Judge:
         values = [float(readings.ways[way][cells.codes[row]]) for way in ways]
         if readings.kind == "number":
             meanings = [number_label(value) for value in values]
-            choice = "decimal mark"
-            flags = [f"--decimal {'point' if way == '.' else 'comma'}" for way in ways]
+            choice, flag = "decimal mark", "--decimal"
+            answers = ["point" if way == "." else "comma" for way in ways]
         else:
             meanings = [
                 f"{date_label(value)} ({DATE_ORDERS[way]})"
                 for value, way in zip(values, ways, strict=True)
             ]
-            choice, flags = "date order", [f"--date-order {way}" for way in ways]
+            choice, flag, answers = "date order", "--date-order", list(ways)
         return (
             f"In “{name}”, “{cells.text(row).strip()}” in {self.locate(row)} could be "
-            f"{' or '.join(meanings)}, and nothing else settles it. Choose the {choice} under "
-            f"“Change…”, or with {' or '.join(flags)}."
+            f"{' or '.join(meanings)}. Choose the {choice} in the import settings "
+            f"({flag} {' or '.join(answers)})."
         )
 
     def _strays(self, name: str, cells: Cells, strays: Array, kind: str) -> tuple[str, ...]:
@@ -162,18 +162,18 @@ class Judge:
         if len(rows) > _STRAYS_SHOWN:
             places.append(count(len(rows) - _STRAYS_SHOWN, "more cell"))
         verdict = (
-            f"is not a {kind}, so that row is"
+            f"is not a {kind}, so it counts"
             if len(rows) == 1
-            else f"are not {kind}s, so those rows are"
+            else f"are not {kind}s, so they count"
         )
-        return (f"In column “{name}”, {listing(places)} {verdict} left out.",)
+        return (f"In column “{name}”, {listing(places)} {verdict} as missing.",)
 
     def _assumed_comma(self, name: str, numbers: Readings) -> tuple[str, ...]:
         example = numbers.example(numbers.differing(".", ",")).strip()
         return (
             f"In “{name}”, the comma of “{example}” is read as a decimal mark, because semicolons "
-            "separate the cells. If it separates thousands, choose the decimal mark under "
-            "“Change…”, or with --decimal point.",
+            "separate the cells. If it separates thousands, choose the decimal mark in the "
+            "import settings (--decimal point).",
         )
 
     def _midnight(self, name: str, values: Array) -> tuple[str, ...]:

@@ -69,7 +69,7 @@ def table_from_grid(grid: Grid, options: ReadOptions, task: Task) -> Table:
     warnings = list(grid.warnings)
     is_spaced = grid.found.separator in (SPACES, WIDE_GAPS)
     if figures := [row for row in footer if row.values or (len(row.filled) > 1 and not is_spaced)]:
-        places = [f"{reading.counted_in} {r.line:,} (“{r.cell(min(r.filled))}”)" for r in figures]
+        places = [f"{reading.counted_in} {r.line} (“{r.cell(min(r.filled))}”)" for r in figures]
         warnings.append(f"Left out {listing(places, limit=3)} as totals or notes under the data.")
     found = grid.found.model_dump(exclude_none=True)
     chosen = {"header_row": layout.header_line, **options.model_dump(exclude_none=True)}

@@ -113,10 +113,10 @@ def _widened(name: str, header: Row, body: Sequence[Row], separator: str | None)
     if separator not in (",", SPACES):
         return header
     raise InputError(
-        f"Line {header.line:,} of {name} names {len(header.cells)} columns, but line "
-        f"{first.line:,} has {extent} cells. If its values hold {SEPARATORS[separator]}s too, save "
-        "it with semicolons or tabs. Otherwise choose the header row under “Change…”, or with "
-        f"--header-row {header.line} (0 for none)."
+        f"Line {header.line} of {name} names {len(header.cells)} columns, but line "
+        f"{first.line} has {extent} cells. If its values hold {SEPARATORS[separator]}s too, save "
+        "it with semicolons or tabs. Otherwise choose the header row in the import settings "
+        f"(--header-row {header.line}, or 0 for none)."
     )
 
 

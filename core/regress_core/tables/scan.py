@@ -72,7 +72,7 @@ def _blocks(name: str, chunks: Iterator[str], splitter: Splitter) -> Iterator[tu
         line += block.n_lines
     if unfinished:
         raise InputError(
-            f"A quotation mark in line {open_since:,} of {name} is never closed. "
+            f"A quotation mark in line {open_since} of {name} is never closed. "
             "The file may be cut short."
         )
 

@@ -1,13 +1,15 @@
 """A table in memory: typed columns of plain arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
 from uuid import uuid4
 
 import numpy as np
 
 from regress_core.base import Array
 from regress_core.errors import InputError
-from regress_core.formatting import quoted
+from regress_core.formatting import listing, quoted
 from regress_core.tables.names import find_name
 from regress_core.tables.options import Kind, Reading
 
@@ -81,4 +83,13 @@ class Table:
 
     def locate(self, row: int) -> str:
         """Where the user finds this row, counted from zero here: "row 3" or "line 7"."""
-        return f"{self.reading.counted_in} {self.line(row):,}"
+        return f"{self.reading.counted_in} {self.line(row)}"
+
+    def locate_all(self, rows: Iterable[int]) -> str:
+        """Like `locate`, for one row or more: "lines 3, 4 and 8–11"."""
+        lines = sorted({self.line(row) for row in rows})
+        spans = []
+        for _, pairs in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
+            run = [str(line) for _, line in pairs]
+            spans += [f"{run[0]}–{run[-1]}"] if len(run) > 2 else run
+        return f"{self.reading.counted_in}{'s' * (len(lines) > 1)} {listing(spans, len(spans))}"

@@ -42,8 +42,8 @@ class Text:
                     f"{self.name} is cut short: it ends in the middle of a {encoding} character."
                 ) from None
             raise InputError(
-                f"{self.name} is not valid {encoding} text. Choose its encoding under “Change…”, "
-                "or with --encoding."
+                f"{self.name} is not valid {encoding} text. Choose its encoding in the import "
+                "settings (--encoding)."
             ) from None
 
 

@@ -53,7 +53,9 @@ def fit_by_descent(
     chosen, notes = {}, []
     if step is None:
         step = limit / 2
-        if rule in SCHEDULES:
+        if rule == "auto":
+            notes.append("The line search finds a new step at each iteration.")
+        else:
             chosen["step"] = step
     elif rule == "auto":
         rule = "fixed"
@@ -113,8 +115,8 @@ def _divergence(step: float, limit: float) -> InputError:
             parameter="standardize",
         )
     return InputError(
-        f"The descent diverges with a step of {format_number(step)}. The stable limit, "
-        f"2/λ_max(ΦᵀΦ), is {format_number(limit)}: choose a smaller step, or a line search.",
+        f"The descent diverges with a step of {format_number(step)}. "
+        f"Choose one below the stable limit of {format_number(limit)}, or a line search.",
         parameter="step",
     )
 

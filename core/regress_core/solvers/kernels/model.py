@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from regress_core.base import Array
-from regress_core.formatting import count, quoted
+from regress_core.formatting import count, format_number, quoted
 from regress_core.plugin.data import Data
 from regress_core.plugin.model import Intervals, Model, Statistic, Summary
 from regress_core.plugin.task import Task
@@ -107,6 +107,9 @@ class KernelEnsemble(Model):
 
     def _notes(self, data: Data) -> list[str]:
         notes = []
+        if len(penalties := sorted({member.penalty for member in self.members})) > 1:
+            least, most = (format_number(penalty, 2) for penalty in (penalties[0], penalties[-1]))
+            notes.append(f"Each member has its own λ, from {least} to {most}.")
         if len(self.centres) < self.n_points:
             notes.append(
                 f"With so many rows the fit is low-rank: its kernels are centred on "
