@@ -10,7 +10,7 @@ import pytest
 from regress_core import cli
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["docs/cli.md", "docs/python.md", "docs/project-format.md"]
+PAGES = ["README.md", *(f"docs/{name}.md" for name in ("guide", "cli", "python", "project-format"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 

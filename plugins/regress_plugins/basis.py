@@ -30,6 +30,7 @@ def regress_methods() -> list[rg.Method]:
             "or cubic splines.",
             accepts=rg.Accepts(weights=True),
             rank=30,
+            drafts=True,
             predict_folds=predict_folds,
         )
     ]

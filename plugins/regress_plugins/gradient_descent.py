@@ -100,5 +100,6 @@ def regress_methods() -> list[rg.Method]:
             accepts=rg.Accepts(weights=True),
             presets={"Textbook": TEXTBOOK, "Line search on raw columns": RAW_LINE_SEARCH},
             rank=20,
+            drafts=True,
         )
     ]

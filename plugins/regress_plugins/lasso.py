@@ -43,5 +43,6 @@ def regress_methods() -> list[rg.Method]:
             description="Picks out the predictors that matter, by setting the others to zero.",
             accepts=rg.Accepts(weights=True),
             rank=80,
+            drafts=True,
         )
     ]

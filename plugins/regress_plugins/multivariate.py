@@ -40,6 +40,7 @@ def regress_methods() -> list[rg.Method]:
             "with optional powers and interactions.",
             accepts=rg.Accepts(weights=True),
             rank=50,
+            drafts=True,
             predict_folds=predict_folds,
         )
     ]

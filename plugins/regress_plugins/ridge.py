@@ -55,6 +55,7 @@ def regress_methods() -> list[rg.Method]:
             accepts=rg.Accepts(weights=True),
             presets={"Textbook": {"standardize": False, "penalize_intercept": True}},
             rank=40,
+            drafts=True,
             predict_folds=predict_folds,
         )
     ]

@@ -44,5 +44,6 @@ def regress_methods() -> list[rg.Method]:
             description="Follows the bulk of the rows, and rings the outliers that it plays down.",
             accepts=rg.Accepts(weights=True),
             rank=70,
+            drafts=True,
         )
     ]

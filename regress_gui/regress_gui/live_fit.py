@@ -123,8 +123,10 @@ class LiveFit(QObject):
         self.changed.emit()
 
     def _after_sketch(self) -> None:
-        if not self.document.is_dragging:
-            self._end_rest()
+        if self.document.is_dragging:
+            self._rest.start()
+        else:
+            self._settle()
 
     def _end_rest(self) -> None:
         if self._rest.isActive():
@@ -167,8 +169,6 @@ class LiveFit(QObject):
         elif inputs.setup.method == self._wanted.setup.method:
             self.fitted, self._shown = result, inputs
             self.rows = result.rows or self.rows
-            if result.stage != "final" and inputs == self._wanted:
-                self._rest.start()
         self.changed.emit()
 
     def _fail(self, failure: Failure) -> None:

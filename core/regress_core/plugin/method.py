@@ -33,6 +33,7 @@ class Method:
 
     - `presets`: named sets of parameter values, offered above the form.
     - `rank`: the place in the method list, lowest first.
+    - `drafts`: with `task.draft`, the fit is quick enough to follow a slider on all the rows.
     - `refit_on_load`: the model cannot be saved without pickle, so a project fits it again.
     - `predict_folds(data, params, fold_of_row, task)`: a shortcut for cross-validation. It gives
       each row the prediction of a fit to all other folds, or returns None to have them refitted.
@@ -49,6 +50,7 @@ class Method:
     accepts: Accepts = field(default_factory=Accepts)
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     rank: int = 100
+    drafts: bool = False
     refit_on_load: bool = False
     predict_folds: Callable[[Data, Any, Array, Task], Array | None] | None = None
 

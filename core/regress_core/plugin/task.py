@@ -10,8 +10,8 @@ import numpy as np
 class Task:
     """Progress, cancellation and seeded randomness for one piece of work.
 
-    `draft` is true while a slider is moving. A method may then skip polish that does not show
-    on a plot; a final fit always follows.
+    `draft` is true for a fit that is only glanced at, as while a slider moves. A method may then
+    skip polish that does not show on a plot.
     """
 
     def __init__(

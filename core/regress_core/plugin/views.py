@@ -15,11 +15,15 @@ NEUTRAL = -1
 
 @dataclass(frozen=True)
 class Axis:
-    """A "date" axis takes seconds since 1970 UTC. With `ticks`, position i is named `ticks[i]`."""
+    """A "date" axis takes seconds since 1970 UTC. With `ticks`, position i is named `ticks[i]`.
+
+    A `whole` axis is marked at whole numbers only.
+    """
 
     label: str = ""
     scale: Literal["linear", "log", "date"] = "linear"
     ticks: Sequence[str] = ()
+    whole: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +130,10 @@ class Plot:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """One tab of plots. With `steps`, a name for each moment, it can be played and scrubbed."""
+    """One tab of plots. With `steps`, a name for each moment, it can be played and scrubbed.
+
+    A `caption` of several lines is shown as a list.
+    """
 
     title: str
     plots: Sequence[Plot]

@@ -53,7 +53,7 @@ class Fitted:
 def sketch(
     bench: Workbench, task: Task, setup: Setup, view: str | None, with_backdrop: bool
 ) -> Iterator[Backdrop | Fitted]:
-    """A draft, after a preview unless the last such step showed the draft to be instant."""
+    """A preview, unless the last draft was instant, and then a draft if the method makes them."""
     # Preparing the rows is not cancelled here, since the slider's next step would start it again.
     dataset, method = bench.dataset(setup.roles), bench.registry.method(setup.method)
     if with_backdrop:
@@ -64,15 +64,17 @@ def sketch(
         return Fitted(stage, fit.report(quick=True), layers)
 
     last, bench.last_draft = bench.last_draft, None
-    instant = last and last[0].method == setup.method and last[1] < INSTANT_SECONDS
+    instant = last and last[0] == method.id and last[1] < INSTANT_SECONDS
     if not instant and dataset.counts.used > SKETCH_ABOVE_ROWS:
         with suppress(RegressError):  # all the rows may succeed where a sample fails
             sample = bench.sample(setup.roles)
             part = task.part(0, 0, draft=True)
             yield fitted("preview", fit_dataset(sample, method, setup.params, part))
+    if not method.drafts:
+        return
     start = time.perf_counter()
     draft = fitted("draft", fit_dataset(dataset, method, setup.params, task.part(0, 1, draft=True)))
-    bench.last_draft = setup, time.perf_counter() - start
+    bench.last_draft = method.id, time.perf_counter() - start
     yield draft
 
 

@@ -29,7 +29,7 @@ class Workbench:
         self._sample: Dataset | None = None
         self._fit: tuple[Setup, Fit] | None = None
         self._pinned: dict[str, Fit | None] = {}
-        self.last_draft: tuple[Setup, float] | None = None
+        self.last_draft: tuple[str, float] | None = None  # its method, and its seconds
         self.compared: dict[Hashable, Any] = {}
 
     @cached_property

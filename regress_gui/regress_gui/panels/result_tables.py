@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from regress_core.analysis.metrics import METRIC_DESCRIPTIONS, METRIC_TITLES
@@ -70,10 +71,21 @@ class MetricTable(Grid):
 class StatisticTable(Grid):
     def __init__(self) -> None:
         super().__init__("Statistics", max_rows=20)
+        self._statistics: Sequence[Statistic] = ()
         self.horizontalHeader().hide()
 
     def show_statistics(self, statistics: Sequence[Statistic]) -> None:
-        rows = [[Cell(s.title, s.description), figure(s.key, s.value)] for s in statistics]
+        """Filled only when it is unfolded, to spare a moving slider the work."""
+        self._statistics = statistics
+        if self.isVisible():
+            self._fill()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._fill()
+
+    def _fill(self) -> None:
+        rows = [[Cell(s.title, s.description), figure(s.key, s.value)] for s in self._statistics]
         self.fill([Cell("Statistic"), Cell("Value")], rows)
 
 

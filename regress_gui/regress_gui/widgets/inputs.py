@@ -60,9 +60,10 @@ class Choice(QComboBox):
         option.currentText = self.fontMetrics().elidedText(
             text, Qt.TextElideMode.ElideRight, field.width() - 2
         )
-        with QStylePainter(self) as painter:
-            painter.drawComplexControl(box, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        painter = QStylePainter(self)
+        painter.drawComplexControl(box, option)
+        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        painter.end()
 
     def select(self, value: Any) -> None:
         values = [each for each, _ in self._options]

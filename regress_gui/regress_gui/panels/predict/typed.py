@@ -96,7 +96,8 @@ class TypedPage(AskingPanel):
                 None, True, "", "There is no fit." if self._live.failure else ""
             )
             return
-        value, lines = float(found.predicted[0]), []
+        value = float(found.predicted[0])
+        lines: list[str] = []
         shown = format_number(value, DIGITS)
         for kind, meaning, bounds in (
             ("confidence", "for the mean", found.intervals.confidence),
