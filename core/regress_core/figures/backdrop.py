@@ -8,30 +8,29 @@ from regress_core.analysis.coding import Coder
 from regress_core.analysis.dataset import Dataset
 from regress_core.base import Array
 from regress_core.figures.choices import FitView, choose_view
-from regress_core.plugin.views import NEUTRAL, Axis, Layer, Line, Plot, Points
+from regress_core.figures.probes import values_at
+from regress_core.plugin.views import NEUTRAL, Axis, Layer, Plot, Points
 
 
 def build_backdrop(dataset: Dataset, key: str | None = None) -> Plot:
     view, target = choose_view(dataset.coding, key), dataset.coding.target
     x_axis = x_axis_of(dataset, view)
     if view.along is None:
-        ends = np.array([target.low, target.high])
-        diagonal = Line(ends, ends, "Perfect prediction", NEUTRAL, "dashed")
-        return Plot(x_axis, replace(target.axis, label=f"Actual {target.axis.label}"), [diagonal])
+        return Plot(x_axis, replace(target.axis, label=f"Actual {target.axis.label}"), [])
+    if view.kind == "effect":
+        title = f"{view.title}, with the other predictors at typical values"
+        return Plot(x_axis, replace(target.axis, label=f"Adjusted {target.axis.label}"), [], title)
 
     upright = upright_coder(dataset, view)
     x, y = dataset.values(view.along), dataset.values(upright)
     z = dataset.observed if view.kind == "surface" else None
+    excluded = excluded_rows(dataset)
+    crosses = (values_at(dataset, coder, excluded) for coder in (view.along, upright))
     layers: list[Layer] = [
         *split_by_level(dataset, view, Points(x, y, rows=dataset.rows, z=z)),
-        *cross_out(
-            dataset, excluded_values(dataset, view.along), excluded_values(dataset, upright)
-        ),
+        *cross_out(excluded, *crosses),
     ]
-    title = ""
-    if view.kind == "curve" and len(dataset.coding.features) > 1:
-        title = f"{view.title}, with the other predictors held at typical values"
-    return Plot(x_axis, upright.axis, layers, title)
+    return Plot(x_axis, upright.axis, layers)
 
 
 def x_axis_of(dataset: Dataset, view: FitView) -> Axis:
@@ -57,14 +56,9 @@ def split_by_level(dataset: Dataset, view: FitView, points: Points) -> list[Poin
     ]
 
 
-def excluded_values(dataset: Dataset, coder: Coder) -> Array:
-    """Like `Dataset.values`, for the excluded rows."""
-    column = dataset.table.column(coder.name)
-    values = coder.recode(column, column.values[list(dataset.roles.excluded)])
-    return np.where(values < 0, np.nan, values) if coder.kind == "category" else values
+def excluded_rows(dataset: Dataset) -> Array:
+    return np.array(dataset.roles.excluded, dtype=np.intp)
 
 
-def cross_out(dataset: Dataset, x: Array, y: Array) -> list[Points]:
-    """The excluded rows, at these places."""
-    rows = np.array(dataset.roles.excluded, dtype=np.intp)
+def cross_out(rows: Array, x: Array, y: Array) -> list[Points]:
     return [Points(x, y, "Excluded", NEUTRAL, "cross", rows)] if len(rows) else []

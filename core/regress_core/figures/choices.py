@@ -11,23 +11,32 @@ MAX_LEVEL_CURVES = 8  # one for each colour of the palette
 @dataclass(frozen=True)
 class FitView:
     """`along` is the predictor on the x axis. `across` is a surface's y axis, or the category
-    that has a curve for each level. An "agreement" has neither: it is predicted against actual.
+    that has a curve for each level. An "agreement" has neither: it is actual against predicted.
     """
 
     key: str
     title: str
-    kind: Literal["curve", "levels", "surface", "agreement"]
+    kind: Literal["curve", "effect", "levels", "surface", "agreement"]
     along: Coder | None = None
     across: Coder | None = None
+
+    @property
+    def points_follow_fit(self) -> bool:
+        """Whether the rows are drawn where the fit puts them, rather than as they were measured."""
+        return self.kind in ("effect", "agreement")
+
+    @property
+    def points_label(self) -> str:
+        return "Partial residuals" if self.kind == "effect" else ""
 
 
 def list_views(coding: Coding) -> list[FitView]:
     """The views that suit these predictors, the default first."""
     features = coding.features
-    agreement = FitView("agreement", "Predicted against actual", "agreement")
+    agreement = FitView("agreement", "Actual against predicted", "agreement")
     if len(features) == 1:
         return [FitView("curve", "Fitted curve", "curve", features[0]), agreement]
-    effects = [FitView(f"effect:{c.name}", f"Effect of {c.name}", "curve", c) for c in features]
+    effects = [FitView(f"effect:{c.name}", f"Effect of {c.name}", "effect", c) for c in features]
     return [*_views_of_a_pair(coding), agreement, *effects]
 
 

@@ -6,7 +6,7 @@ from regress_core.analysis.fit import Fit
 from regress_core.figures.backdrop import build_backdrop
 from regress_core.figures.curves import ModelLayers, Pinned, build_model_layers
 from regress_core.figures.residuals import RowLayers, build_row_layers
-from regress_core.plugin.views import Plot, Points
+from regress_core.plugin.views import Plot
 
 
 def compose(
@@ -22,9 +22,9 @@ def compose(
     """
     model = model or ModelLayers()
     per_row = model.stand_in if rows is None or rows_are_stale else rows.layers
-    data = [layer for layer in backdrop.layers if isinstance(layer, Points)]
-    guides = [layer for layer in backdrop.layers if not isinstance(layer, Points)]
-    layers = [*model.under, *data, *per_row, *guides, *model.over]
+    layers = [*model.under, *backdrop.layers, *per_row, *model.over]
+    if not layers:
+        return replace(backdrop, title="This view needs a fit."), None
     return replace(backdrop, layers=layers), rows.strip if rows else None
 
 

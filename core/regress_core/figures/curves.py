@@ -1,7 +1,7 @@
 """The part of the fit plot that follows a slider: its cost does not grow with the rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 
 import numpy as np
@@ -10,12 +10,12 @@ from regress_core.analysis.coding import Coder
 from regress_core.analysis.dataset import Dataset
 from regress_core.analysis.fit import Fit
 from regress_core.base import Array
-from regress_core.figures.choices import choose_view
+from regress_core.figures.choices import FitView, choose_view
+from regress_core.figures.placing import place_rows, sample_rows
 from regress_core.figures.probes import Probe, fill_gaps, sweep_of
 from regress_core.plugin.views import NEUTRAL, Band, Layer, Line, Points, Surface
 
 SURFACE_POINTS = 48
-STAND_IN_ROWS = 1_000
 SPARE_COLORS = range(2, 8)
 
 Pinned = Sequence[tuple[str, Fit]]
@@ -36,10 +36,13 @@ def build_model_layers(
     """`pinned` has (name, fit) pairs. For a preview on a sample, `shown` is the whole dataset."""
     dataset = shown or fit.dataset
     view = choose_view(dataset.coding, key)
+    stand_in = [_sampled_points(fit, dataset, view)] if view.points_follow_fit else []
     if view.along is None:
-        return ModelLayers(stand_in=[_sampled_agreement(fit)])
+        ends = np.array([dataset.coding.target.low, dataset.coding.target.high])
+        diagonal = Line(ends, ends, "Perfect prediction", NEUTRAL, "dashed")
+        return ModelLayers(over=[diagonal], stand_in=stand_in)
     if view.across is None:
-        return _one_curve(fit, dataset, view.along, pinned)
+        return replace(_one_curve(fit, dataset, view.along, pinned), stand_in=stand_in)
     if view.kind == "surface":
         return ModelLayers(under=[_surface(fit, dataset, view.along, view.across)])
     return _level_curves(fit, dataset, view.along, view.across, pinned)
@@ -104,12 +107,9 @@ def _surface(fit: Fit, dataset: Dataset, first: Coder, second: Coder) -> Surface
     return Surface(x, y, z, dataset.coding.target.axis.label)
 
 
-def _sampled_agreement(fit: Fit) -> Points:
-    dataset = fit.dataset
-    size = len(dataset.observed)
-    sample = np.linspace(0, size - 1, min(size, STAND_IN_ROWS)).round().astype(np.intp)
-    predicted = fit.predict_coded(dataset.data.x[sample])
-    return Points(predicted, dataset.observed[sample], rows=dataset.rows[sample])
+def _sampled_points(fit: Fit, dataset: Dataset, view: FitView) -> Points:
+    rows = sample_rows(dataset)
+    return Points(*place_rows(fit, dataset, view, rows), view.points_label, rows=rows)
 
 
 def _rule_weights(fit: Fit, probe: Probe, known: Array, predicted: Array) -> Array | None:

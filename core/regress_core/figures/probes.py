@@ -1,4 +1,4 @@
-"""Made-up rows at which to ask a model for its curve."""
+"""Rows, mostly made up, at which to ask a model for its curve."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -31,6 +31,12 @@ class Probe:
         constant = {name: np.full(size, value) for name, value in held.items()}
         return cls(dataset.coding, {**constant, **varied})
 
+    @classmethod
+    def at_rows(cls, dataset: Dataset, rows: Array) -> "Probe":
+        """These rows of the table."""
+        coding = dataset.coding
+        return cls(coding, {c.name: values_at(dataset, c, rows) for c in coding.features})
+
     def suits(self, fit: Fit) -> bool:
         """Whether `fit` predicts the same target from these predictors, or some of them."""
         theirs, kinds = fit.dataset.coding, {c.name: c.kind for c in self.coding.features}
@@ -47,6 +53,8 @@ class Probe:
         columns = []
         for coder in fit.dataset.coding.features:
             values = self.values[coder.name]
+            if coder.kind == "category":
+                values = np.nan_to_num(values, nan=-1).astype(np.intp)
             column = Column(coder.name, coder.kind, values, levels[coder.name])
             columns.append(coder.recode(column, values))
         x = fit.dataset.coding.encode(columns)
@@ -54,8 +62,18 @@ class Probe:
         return x[known], known
 
     def predict(self, fit: Fit) -> Array:
+        return fit.dataset.coding.target.decode(self.predict_transformed(fit))
+
+    def predict_transformed(self, fit: Fit) -> Array:
         x, known = self.code_for(fit)
-        return fill_gaps(fit.predict_coded(x), known)
+        return fill_gaps(fit.predict_transformed(x, None), known)
+
+
+def values_at(dataset: Dataset, coder: Coder, rows: Array) -> Array:
+    """Like `Dataset.values`, for any rows of the table. An unknown level is NaN."""
+    column = dataset.table.column(coder.name)
+    values = coder.recode(column, column.values[rows])
+    return np.where(values < 0, np.nan, values) if coder.kind == "category" else values
 
 
 def fill_gaps(values: Array, known: Array) -> Array:

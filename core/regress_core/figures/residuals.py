@@ -4,19 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
-import numpy as np
-
 from regress_core.analysis.fit import Fit
-from regress_core.base import Array
 from regress_core.figures.backdrop import (
     cross_out,
-    excluded_values,
+    excluded_rows,
     split_by_level,
     upright_coder,
     x_axis_of,
 )
 from regress_core.figures.choices import choose_view
-from regress_core.figures.probes import fill_gaps
+from regress_core.figures.placing import partial_residuals, place_rows
 from regress_core.plugin.views import Axis, Layer, Plot, Points, Rule
 
 FLAG_COLORS = (3, 2, 4)
@@ -34,14 +31,17 @@ def build_row_layers(fit: Fit, key: str | None = None) -> RowLayers:
     dataset = fit.dataset
     view = choose_view(dataset.coding, key)
     x = dataset.values(view.along) if view.along else fit.fitted
-    y = dataset.values(upright_coder(dataset, view))
+    if view.along and view.kind == "effect":
+        y = partial_residuals(fit, view.along)
+    else:
+        y = dataset.values(upright_coder(dataset, view))
     residuals = dataset.observed - fit.fitted
 
     layers: list[Layer] = []
-    if view.along is None:
-        layers.append(Points(x, y, rows=dataset.rows))
-        actual = excluded_values(dataset, dataset.coding.target)
-        layers += cross_out(dataset, _predict_excluded(fit), actual)
+    if view.points_follow_fit:
+        layers.append(Points(x, y, view.points_label, rows=dataset.rows))
+        if len(excluded := excluded_rows(dataset)):
+            layers += cross_out(excluded, *place_rows(fit, dataset, view, excluded))
     strip: list[Layer] = [
         *split_by_level(dataset, view, Points(x, residuals, rows=dataset.rows)),
         Rule("y", 0.0),
@@ -51,11 +51,3 @@ def build_row_layers(fit: Fit, key: str | None = None) -> RowLayers:
             layers.append(Points(x[mask], y[mask], label, color, "ring", rows))
             strip.append(Points(x[mask], residuals[mask], "", color, "ring", rows))
     return RowLayers(layers, Plot(x_axis_of(dataset, view), Axis("Residual"), strip))
-
-
-def _predict_excluded(fit: Fit) -> Array:
-    coding = fit.dataset.coding
-    columns = [excluded_values(fit.dataset, coder) for coder in coding.features]
-    x = coding.encode(columns)
-    known = np.isfinite(np.column_stack([x, *columns])).all(axis=1)
-    return fill_gaps(fit.predict_coded(x[known]), known)

@@ -119,6 +119,37 @@ def test_an_effect_holds_the_others_at_their_mean_or_commonest_level(frame):
     assert "typical values" in main.title
 
 
+@pytest.mark.parametrize("size", [60, 3_000])
+def test_an_effect_shows_partial_residuals_on_the_fitted_scale(frame, size):
+    frame = frame.sample(size, replace=True, random_state=0, ignore_index=True)
+    frame["x"] += np.linspace(0, 1, size)
+    fitted = fit(frame, "soil", "w", "x", transforms={"x": "log", "y": "log"}, exclude=[3])
+    used = frame.drop(3)
+    peer = smf.ols("np.log(y) ~ np.log(x) + w + soil", used).fit()
+    curve = peer.predict(frame.assign(w=used.w.mean(), soil="loam"))
+    expected = np.exp(curve + np.log(frame.y) - peer.predict(frame))
+    layers = labelled(draw_fit(fitted, "effect:x")[0])
+    [stand_in] = build_model_layers(fitted, "effect:x").stand_in
+    assert len(stand_in.x) == min(size - 1, 1_000)
+    for points in (layers["Partial residuals"], layers["Excluded"], stand_in):
+        np.testing.assert_allclose(points.x, frame.x[points.rows])
+        np.testing.assert_allclose(points.y, expected[points.rows])
+
+
+@pytest.mark.parametrize("key", ["agreement", "effect:x", "effect:soil"])
+def test_an_excluded_row_that_cannot_be_predicted_has_no_place(frame, key):
+    odd = frame.assign(soil=frame.soil.where(frame.index != 3, "peat"))
+    crosses = labelled(draw_fit(fit(odd, "soil", "w", "x", exclude=[3, 8]), key)[0])["Excluded"]
+    assert np.isfinite(crosses.x + crosses.y).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("key", ["agreement", "effect:x"])
+def test_a_view_that_needs_a_fit_says_so_without_one(frame, key):
+    main, _ = compose(build_backdrop(fit(frame, "soil", "w", "x").dataset, key))
+    assert not main.layers
+    assert "needs a fit" in main.title
+
+
 def test_a_preview_lies_on_the_whole_datasets_axes_though_its_sample_lacks_a_level(frame):
     whole = fit(frame, "day", "soil")
     kept = np.flatnonzero((frame.soil != "clay") & (frame.index > 20))

@@ -1,0 +1,44 @@
+"""Where rows lie in the views whose points depend on the fit."""
+
+import numpy as np
+
+from regress_core.analysis.coding import Coder
+from regress_core.analysis.dataset import Dataset
+from regress_core.analysis.fit import Fit
+from regress_core.base import Array
+from regress_core.figures.choices import FitView
+from regress_core.figures.probes import Probe, sweep_of, values_at
+
+SAMPLE_ROWS = 1_000
+
+
+def sample_rows(dataset: Dataset) -> Array:
+    """Table rows spread evenly through those used: all of them, if they are few."""
+    size = len(dataset.rows)
+    rows: Array = dataset.rows[np.linspace(0, size - 1, min(size, SAMPLE_ROWS)).astype(np.intp)]
+    return rows
+
+
+def place_rows(fit: Fit, dataset: Dataset, view: FitView, rows: Array) -> tuple[Array, Array]:
+    """The x and y of a few table rows, used or not. NaN where the fit cannot predict one."""
+    target, probe = dataset.coding.target, Probe.at_rows(dataset, rows)
+    actual = values_at(dataset, target, rows)
+    if view.along is None:
+        return probe.predict(fit), actual
+    x = probe.values[view.along.name]
+    curve = Probe.through(dataset, {view.along.name: x}).predict_transformed(fit)
+    return x, target.decode(curve + target.encode(actual) - probe.predict_transformed(fit))
+
+
+def partial_residuals(fit: Fit, along: Coder) -> Array:
+    """For each used row, the effect's curve at its value plus its residual, on the fitted scale.
+
+    The curve is interpolated between sampled rows, which spares a second pass of the model.
+    """
+    dataset = fit.dataset
+    target, data = dataset.coding.target, dataset.data
+    knots = np.union1d(sweep_of(along)[0], values_at(dataset, along, sample_rows(dataset)))
+    heights = Probe.through(dataset, {along.name: knots}).predict_transformed(fit)
+    curve = np.interp(along.encode(dataset.values(along)), along.encode(knots), heights)
+    fitted = fit.predict_transformed(data.x, None) if target.transform else fit.fitted
+    return target.decode(curve + (data.y - fitted))
