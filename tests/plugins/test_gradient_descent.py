@@ -101,14 +101,14 @@ def test_the_replay_has_a_frame_for_each_step():
     trails = [layers(plot, rg.Trail)[0] for plot in (contours, *convergence.plots)]
     assert {len(journey.steps), len(moving.labels), *(len(trail.x) for trail in trails)} == {201}
     assert moving.y[-1] == pytest.approx(model.predict(moving.x[:, None]))
-    assert closed.label == f"closed form: y = {BEST[0]:.4g} + {BEST[1]:.4g}·x"
+    assert closed.label == f"Closed form: y = {BEST[0]:.4g} + {BEST[1]:.4g}·x"
     assert trails[1].y[0] == pytest.approx(0.5 * LINE.y @ LINE.y)
 
     (surface,) = layers(contours, rg.Surface)
     corner = PHI @ [surface.x[0], surface.y[-1]] - LINE.y
     assert surface.z[0, -1] == pytest.approx(0.5 * corner @ corner)
     rivals = layers(contours, rg.Line)
-    assert [line.label.split(",")[0] for line in rivals] == ["conjugate gradient", "BFGS", "Newton"]
+    assert [line.label.split(",")[0] for line in rivals] == ["Conjugate gradient", "BFGS", "Newton"]
     for line in rivals:
         assert [line.x[-1], line.y[-1]] == pytest.approx(BEST, rel=1e-4)
 

@@ -80,7 +80,7 @@ def test_the_paths_start_at_zero_and_pass_through_the_fit():
     assert not any(line.y[0] for line in lines)
     at_fit = [line.y[line.x == marker.value].item() for line in lines]
     assert sorted(at_fit) == pytest.approx(sorted(model.estimates[1:] * X.std(axis=0)))
-    assert [line.label for line in lines[:3]] == ["x1", "x4", "x9"]
+    assert [line.label for line in lines[:3]] == ["x1", "x9", "x4"]  # as they leave zero
 
 
 @pytest.mark.parametrize("params", [{}, {"l1_ratio": 0.5, "degree": 4}])

@@ -47,7 +47,7 @@ def test_a_table_of_several_chunks_matches_statsmodels(loss, norm):
 def test_outliers_are_flagged_and_shown(loss):
     data = rg.Data(X, Y)
     model = fit(data, loss=loss)
-    assert (model.flag_rows(data)["down-weighted"] == OUTLIERS).all()
+    assert (model.flag_rows(data)["Down-weighted"] == OUTLIERS).all()
     rings = model.build_views(data, rg.Task())[0].plots[0].layers[-1]
     assert len(rings.x) == OUTLIERS.sum()
 
@@ -74,7 +74,7 @@ def test_rows_exactly_on_a_plane(loss, jump, clean):
     data = rg.Data(X, clean + jump * OUTLIERS)
     model = fit(data, loss=loss)
     assert model.predict(X) == pytest.approx(clean, abs=1e-9)
-    assert (model.flag_rows(data)["down-weighted"] == (jump * OUTLIERS > 0)).all()
+    assert (model.flag_rows(data)["Down-weighted"] == (jump * OUTLIERS > 0)).all()
     assert "exactly on the fit" in model.warnings[0]
 
 

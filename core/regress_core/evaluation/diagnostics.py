@@ -43,7 +43,7 @@ class Diagnostics:
     def view(self) -> View:
         """All the plots, with the findings as their caption."""
         plots = (self.against_fitted, self.quantiles, self.influence, self.inflation)
-        caption = " ".join(finding.text for finding in self.findings)
+        caption = "\n".join(finding.text for finding in self.findings)
         return View("Diagnostics", [plot for plot in plots if plot], caption)
 
 
@@ -104,7 +104,7 @@ def _plot_quantiles(residuals: Residuals, task: Task) -> Plot:
         line = np.polyfit(quartiles, np.interp(quartiles, expected, found), 1)
         ends = expected[[0, -1]]
         layers.insert(0, Line(ends, np.polyval(line, ends), color=NEUTRAL, style="dashed"))
-    return Plot(Axis("Normal quantile"), Axis("Standardised residual"), layers, "Normal Q-Q")
+    return Plot(Axis("Normal quantile"), Axis("Std. residual"), layers, "Normal Q-Q")
 
 
 def _ascending(values: Array, task: Task) -> Array:
@@ -137,9 +137,9 @@ def _plot_influence(residuals: Residuals) -> Plot | None:
         return None
     layers: list[Layer] = [Points(leverage, cooks, rows=residuals.rows)]
     # Far above every point, the line would squash them against the axis.
-    if (cooks > (limit := influence_limit(leverage)) / 4).any():
+    if (cooks > (limit := influence_limit(leverage)) / 2).any():
         layers.insert(0, Rule("y", limit, "Influential"))
-    return Plot(Axis("Leverage"), Axis("Cook's distance"), layers, "Influence")
+    return Plot(Axis("Leverage"), Axis("Cook's D"), layers, "Influence")
 
 
 def _plot_inflation(factors: Mapping[str, float]) -> Plot | None:

@@ -78,7 +78,8 @@ def learning_curve(
         )
 
     sizes, training, held_out = sizes[fitted], series.training, series.validation
-    plot = plot_curves(Axis("Training rows", "log"), sizes * 1.0, training, held_out, splits.label)
+    axis = Axis("Training rows", "log", whole=True)
+    plot = plot_curves(axis, sizes * 1.0, training, held_out, splits.label)
     verdict = _judge(sizes, training, held_out, series.scores[-1].variance)
     return LearningCurve(splits.label, sizes, training, held_out, verdict, notes, plot)
 
@@ -138,7 +139,7 @@ def _judge(sizes: Array, training: ErrorCurve, held_out: ErrorCurve, variance: f
         return Verdict(
             "overfit",
             "The validation error stays well above the training error, and more rows close the "
-            "gap only slowly. A simpler model or a stronger penalty may help sooner.",
+            "gap only slowly. A simpler or more heavily penalised model may help sooner.",
         )
     return Verdict(
         "good",

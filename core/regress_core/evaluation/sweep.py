@@ -25,7 +25,7 @@ from regress_core.evaluation.folds import Splits, Validation
 from regress_core.evaluation.grids import Grid, sweepable
 from regress_core.evaluation.jobs import run_jobs
 from regress_core.evaluation.scores import Scores
-from regress_core.evaluation.verdict import Kind, Verdict
+from regress_core.evaluation.verdict import OVERFIT_RMSE_RATIO, Kind, Verdict, advise_restraint
 from regress_core.formatting import format_number, listing, quoted
 from regress_core.plugin.method import Method
 from regress_core.plugin.task import Task
@@ -33,13 +33,16 @@ from regress_core.plugin.views import Axis, Layer, Plot, Rule
 from regress_core.prediction.rows import encode_rows
 from regress_core.tables.table import Table
 
+UNDERFIT_TRAINING_SHARE = 0.1  # of the rise in validation MSE, which training must show too
+
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
     """The curves and `kinds` have an entry for each of `grid.values`: those that could be fitted.
 
     `best` has the lowest validation error, unless a simpler model dips about as low. The verdict's
-    kind is that of the current value. `failures` gives the reason for each value that was skipped.
+    kind is that of the current value, or "weak" if even `best` does not beat the mean.
+    `failures` gives the reason for each value that was skipped.
     """
 
     grid: Grid
@@ -92,8 +95,13 @@ def sweep(
     training, held_out = series.training, series.validation
     kinds = _classify(series)
     best = _choose_best(series, kinds)
-    marks: list[Layer] = [Rule("x", grid.values[best], "Best", color=2)]
-    axis = Axis(grid.title, "log" if grid.log else "linear")
+    if series.scores[best].weak:
+        verdict, mark = _judge_weak(fit, series, best), "Least bad"
+    else:
+        verdict, mark = _judge(grid, kinds, held_out, best, current), "Best"
+    marks: list[Layer] = [Rule("x", grid.values[best], mark, color=2)]
+    whole = all(isinstance(value, int) for value in grid.values)
+    axis = Axis(grid.title, "log" if grid.log else "linear", whole=whole)
     return Sweep(
         grid,
         splits.label,
@@ -101,7 +109,7 @@ def sweep(
         held_out,
         kinds,
         grid.values[best],
-        _judge(grid, kinds, held_out, best, current),
+        verdict,
         failures,
         (*splits.notes, *_note_failures(failures)),
         plot_curves(axis, np.array(grid.values, float), training, held_out, splits.label, marks),
@@ -150,15 +158,16 @@ def _sweep_fold(
 
 
 def _classify(series: Series) -> tuple[Kind, ...]:
-    """A value that predicts worse than the lowest overfits if it trains better, else underfits."""
+    """A value that predicts worse than the lowest underfits if its training error explains that."""
     lowest = int(np.argmin(series.validation.rmse))
-    # Where both interpolate, the training errors differ by rounding alone.
-    dividing_line = series.training.rmse[lowest] + 1e-6 * series.validation.rmse[lowest]
+    best, best_training = series.scores[lowest], series.training.rmse[lowest]
 
     def kind(scores: Scores, training_rmse: float) -> Kind:
-        if scores.matches(series.scores[lowest]):
+        if scores.matches(best):
             return "good"
-        return "underfit" if training_rmse > dividing_line else "overfit"
+        rise = training_rmse**2 - best_training**2
+        explained = rise > min(UNDERFIT_TRAINING_SHARE * (scores.mse - best.mse), best.mse)
+        return "underfit" if explained else "overfit"
 
     return tuple(map(kind, series.scores, series.training.rmse))
 
@@ -181,30 +190,44 @@ def _judge(
     good = [index for index, kind in enumerate(kinds) if kind == "good"]
     if len(good) == len(kinds):
         return Verdict("good", f"{grid.title}: no difference that matters over this range.")
-    first, last, lowest = good[0], good[-1], int(np.argmin(held_out.rmse))
-    sentences = [f"{grid.title} {names[best]} is best."]
+    lowest, reservation = int(np.argmin(held_out.rmse)), ""
     if held_out.rmse[lowest] < held_out.rmse[best]:
-        sentences.append(f"The error is lowest at {names[lowest]}, but by too little to matter.")
+        reservation = f"; the error is lower at {names[lowest]}, but by too little to matter"
     elif len(good) > 1:
         others = listing([names[index] for index in good if index != best], limit=4)
-        sentences.append(f"{others} {'does' if len(good) == 2 else 'do'} about as well.")
+        reservation = f"; {others} {'does' if len(good) == 2 else 'do'} about as well"
     elif best in (0, len(kinds) - 1):
-        sentences.append("That is the end of the range tried.")
-    if first > 0:
-        sentences.append(f"At {names[first - 1]} and below, {_describe(kinds[:first])}.")
-    if last < len(kinds) - 1:
-        sentences.append(f"At {names[last + 1]} and above, {_describe(kinds[last + 1 :])}.")
-    kind = kinds[grid.values.index(current)] if current in grid.values else "fair"
-    return Verdict(kind, " ".join(sentences))
+        reservation = ", at the end of the range tried"
+    below, above = slice(good[0]), slice(good[-1] + 1, None)
+    sides = [
+        _describe_side(names[below][::-1], kinds[below], "below"),
+        _describe_side(names[above], kinds[above], "above"),
+    ]
+    text = f"{grid.title} {names[best]} is best{reservation}."
+    if any(sides):
+        text += f" The model {', and '.join(filter(None, sides))}."
+    return Verdict(kinds[grid.values.index(current)] if current in grid.values else "fair", text)
 
 
-def _describe(kinds: Sequence[Kind]) -> str:
-    commonest = max(kinds, key=kinds.count)
-    return f"the model {'' if len(set(kinds)) == 1 else 'mostly '}{commonest}s"
+def _describe_side(names: Sequence[str], kinds: Sequence[Kind], direction: str) -> str:
+    """'overfits at 9 and above', from the `names` of values that lead away from the best."""
+    if not kinds:
+        return ""
+    verb = f"{'' if len(set(kinds)) == 1 else 'mostly '}{max(kinds, key=kinds.count)}s"
+    return f"{verb} at {names[0]}" + (f" and {direction}" if len(names) > 1 else "")
+
+
+def _judge_weak(fit: Fit, series: Series, best: int) -> Verdict:
+    overfits = series.validation.rmse[best] >= OVERFIT_RMSE_RATIO * series.training.rmse[best]
+    advice = advise_restraint(fit) if overfits else "Try another method or other predictors."
+    return Verdict("weak", f"No value predicts held-out rows much better than their mean. {advice}")
 
 
 def _note_failures(failures: Mapping[float, str]) -> list[str]:
+    """With the first one's cause, but not its remedy: nobody asked for that value."""
     if not failures:
         return []
     names = [format_number(value) for value in failures]
-    return [f"Skipped {listing(names)}. At {names[0]}: {next(iter(failures.values()))}"]
+    cause = next(iter(failures.values())).partition(". ")[0].removesuffix(".")
+    where = f"At {names[0]}: " if len(names) > 1 else ""
+    return [f"Skipped {listing(names, limit=4)}. {where}{cause}."]

@@ -89,7 +89,7 @@ def _view(fit: Fit, splits: Splits, predicted: Array) -> View:
     numbers = cases.rows + 1.0
     kind = Line if len(numbers) <= JOINED_ROWS else Points
     in_turn = Plot(
-        Axis("Row"),
+        Axis("Row", whole=True),
         target,
         [
             Points(numbers, cases.observed, "True", rows=rows),

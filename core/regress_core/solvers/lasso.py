@@ -15,8 +15,9 @@ from regress_core.formatting import format_number, quoted
 from regress_core.plugin.data import Data
 from regress_core.plugin.model import Statistic
 from regress_core.plugin.task import Task
-from regress_core.plugin.views import NEUTRAL, Axis, Line, Plot, Rule, View
+from regress_core.plugin.views import Axis, Line, Plot, Rule, View
 from regress_core.solvers import linear
+from regress_core.solvers.linear.views import path_lines
 
 PATH_DECADES, STEPS_PER_DECADE = 8, 15
 JITTER = 1e-12  # keeps the equations solvable while collinear columns are active together
@@ -129,25 +130,18 @@ class LassoModel(linear.LinearModel):
         path = _path_of(data, self.basis, self.mix, task)
         shown = path.alphas >= min(self.alpha / 10, path.alphas[0] / 1_000)
         alphas, paths = path.alphas[shown], path.net.unit * path.solutions[shown].T
-        terms = np.argsort(-np.abs(paths).sum(axis=1))[:MAX_PATHS]
-        names = self.design.terms[1:]
-        lines = [
-            Line(alphas, paths[term], names[term], color=2 + place)
-            if place < NAMED_PATHS
-            else Line(alphas, paths[term], color=NEUTRAL, style="faint")
-            for place, term in enumerate(terms)
-        ]
+        lines = path_lines(alphas, paths, self.design.terms[1:], MAX_PATHS)
         across = Axis("α", "log")
         marker = Rule("x", self.alpha, f"α = {format_number(self.alpha, 3)}")
         aicc = np.where(np.isfinite(path.aicc), path.aicc, np.nan)[shown]
         above_best = Line(alphas, 1 + aicc - path.aicc.min())
         caption = "As α grows, each coefficient shrinks, and one by one they become exactly zero."
-        if len(terms) < len(paths):
-            caption += f" The largest {len(terms)} of {len(paths):,} are shown."
+        if len(lines) < len(paths):
+            caption += f" The {len(lines)} of {len(paths):,} that last longest are shown."
         return [
             View(
                 "Coefficient paths",
-                [Plot(across, Axis("standardised coefficient"), [*lines, marker])],
+                [Plot(across, Axis("Standardised coefficient"), [*lines, marker])],
                 caption,
             ),
             View(

@@ -33,10 +33,10 @@ class RobustModel(linear.LinearModel):
     least_squares: Array
 
     def predict_guides(self, x: Array) -> Mapping[str, Array]:
-        return {"least squares": self.design.predict(x, self.least_squares)}
+        return {"Least squares": self.design.predict(x, self.least_squares)}
 
     def flag_rows(self, data: Data) -> Mapping[str, Array]:
-        return {"down-weighted": self.loss.weights(self._scaled(data)) < FLAGGED_WEIGHT}
+        return {"Down-weighted": self.loss.weights(self._scaled(data)) < FLAGGED_WEIGHT}
 
     def build_views(self, data: Data, task: Task) -> Sequence[View]:
         scaled = self._scaled(data)
@@ -47,11 +47,11 @@ class RobustModel(linear.LinearModel):
         layers: list[Layer] = [
             Line(grid, self.loss.weights(grid), color=NEUTRAL),
             Points(scaled[~flagged], weights[~flagged]),
-            Points(scaled[flagged], weights[flagged], "down-weighted", color=2, marker="ring"),
+            Points(scaled[flagged], weights[flagged], "Down-weighted", color=2, marker="ring"),
         ]
         view = View(
             "Robust weights",
-            [Plot(Axis("residual / robust scale"), Axis("weight"), layers)],
+            [Plot(Axis("Residual / robust scale"), Axis("Weight"), layers)],
             "The further a row is from the fit, the less it counts. "
             "Rows that count for less than half are ringed, here and on the fit.",
         )
@@ -124,11 +124,17 @@ def fit_robust(
             ),
         ),
         warnings=tuple(warnings),
-        notes=(
-            f"{count(n_flagged, 'row')} of {len(data.y):,} counted for less than half. R² and the "
-            "errors include every row, whereas the bands describe the ordinary ones.",
-        ),
+        notes=(_note_outliers(n_flagged, len(data.y)),),
         chosen={} if tuning else {"tuning": loss.tuning},
+    )
+
+
+def _note_outliers(n_flagged: int, n_rows: int) -> str:
+    if not n_flagged:
+        return "No row is far enough from the fit to be treated as an outlier."
+    return (
+        f"Outliers, given less than half weight: {n_flagged:,} of {count(n_rows, 'row')}. "
+        "R² and the errors include them, whereas the bands describe the other rows."
     )
 
 

@@ -20,7 +20,7 @@ class DescentModel(LinearModel):
     closed_form: Array
 
     def predict_guides(self, x: Array) -> Mapping[str, Array]:
-        return {"closed form": self.design.predict(x, self.closed_form)}
+        return {"Closed form": self.design.predict(x, self.closed_form)}
 
     def build_views(self, data: Data, task: Task) -> Sequence[View]:
         bowl, path = self.bowl, self.path

@@ -60,8 +60,8 @@ def line_plot(design: Design, bowl: Bowl, path: Path, data: Data) -> Plot:
     goal, lines = at(ends) @ closed, bowl.coefficients(path.points) @ at(ends).T
     layers: list[Layer] = [
         Points(x[:, column], adjusted),
-        Line(ends, goal, f"closed form: {equation(goal)}", color=2, style="dashed"),
-        MovingLine(ends, lines, [f"descent: {equation(heights)}" for heights in lines]),
+        Line(ends, goal, f"Closed form: {equation(goal)}", color=2, style="dashed"),
+        MovingLine(ends, lines, [f"Descent: {equation(heights)}" for heights in lines]),
     ]
     return Plot(Axis(name), Axis(data.target), layers)
 
@@ -95,8 +95,8 @@ def contour_plot(bowl: Bowl, path: Path, task: Task) -> Plot:
             )
             for color, (name, route) in enumerate(rivals.items(), start=3)
         ),
-        Points(bottom[pair[:1]], bottom[pair[1:]], "closed form", color=2, marker="cross"),
-        Trail(path.points[:, pair[0]], path.points[:, pair[1]], "gradient descent"),
+        Points(bottom[pair[:1]], bottom[pair[1:]], "Closed form", color=2, marker="cross"),
+        Trail(path.points[:, pair[0]], path.points[:, pair[1]], "Gradient descent"),
     ]
     kind = "standardised coefficient" if bowl.standardized else "coefficient"
     horizontal, vertical = (Axis(f"{bowl.terms[index]} ({kind})") for index in pair)
@@ -105,7 +105,7 @@ def contour_plot(bowl: Bowl, path: Path, task: Task) -> Plot:
 
 def progress_plots(bowl: Bowl, path: Path) -> list[Plot]:
     long = path.iterations[-1] > LOG_AXIS_FROM
-    across = Axis("iteration + 1", "log") if long else Axis("iteration")
+    across = Axis("Iteration + 1", "log") if long else Axis("Iteration", whole=True)
     iterations = path.iterations + float(long)
 
     def plot(label: str, values: Array, *rules: Rule) -> Plot:
@@ -113,10 +113,10 @@ def progress_plots(bowl: Bowl, path: Path) -> list[Plot]:
         return Plot(across, up, [*rules, Trail(iterations, values)])
 
     loss = path.values + bowl.floor
-    floor = [Rule("y", bowl.floor, "closed form", NEUTRAL)] if bowl.floor > 0 else []
+    floor = [Rule("y", bowl.floor, "Closed form", NEUTRAL)] if bowl.floor > 0 else []
     return [
-        plot("loss E, standardised" if bowl.standardized else "loss E", loss, *floor),
-        plot("gradient norm ‖∇E‖", path.gradient_norms),
+        plot("Loss E, standardised" if bowl.standardized else "Loss E", loss, *floor),
+        plot("Gradient norm ‖∇E‖", path.gradient_norms),
     ]
 
 
@@ -152,7 +152,7 @@ def _rival_routes(bowl: Bowl, task: Task) -> dict[str, Array]:
         return np.array(points)
 
     return {
-        "conjugate gradient": route("CG", task.part(0, 0.5)),
+        "Conjugate gradient": route("CG", task.part(0, 0.5)),
         "BFGS": route("BFGS", task.part(0.5, 1)),
         "Newton": np.array([start, bottom]),
     }

@@ -63,8 +63,8 @@ def convergence_view(runs: Sequence[Run], strategy: str) -> View:
     return View(
         "Convergence",
         [
-            Plot(Axis("Iteration"), Axis("Objective per row"), objectives),
-            Plot(Axis("Iteration"), Axis("Gap", "log"), gaps),
+            Plot(Axis("Iteration", whole=True), Axis("Objective per row"), objectives),
+            Plot(Axis("Iteration", whole=True), Axis("Gap", "log"), gaps),
         ],
         f"The solver's progress on {subject}. It stops when the gap is below the tolerance.",
     )

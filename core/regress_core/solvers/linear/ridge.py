@@ -21,7 +21,7 @@ from regress_core.solvers.linear.model import LinearModel, Uncertainty, checked_
 from regress_core.solvers.linear.penalty import Penalty, Solution, Spectrum, decompose
 from regress_core.solvers.linear.rank import constant_warnings
 from regress_core.solvers.linear.raw_ridge import MAX_WIDTH, solve_in_decimal
-from regress_core.solvers.linear.views import term_line
+from regress_core.solvers.linear.views import path_lines
 
 EXACT_ROWS = 50_000  # beyond this, each row's leverage is taken to be the mean leverage
 SMALLEST_ALPHA, LARGEST_ALPHA = 1e-100, 1e100  # for rows of weight 1
@@ -63,8 +63,8 @@ class RidgeModel(LinearModel):
         factor = spectrum.factor
         held_out = np.where(np.isfinite(errors), np.sqrt(errors), np.nan)
         layers = [
-            Line(alphas, np.sqrt(spectrum.rss(alphas) / factor.total_weight), "training", color=0),
-            Line(alphas, held_out, _criterion(factor.n_rows)),
+            Line(alphas, np.sqrt(spectrum.rss(alphas) / factor.total_weight), "Training", color=0),
+            Line(alphas, held_out, _criterion(factor.n_rows).capitalize()),
         ]
         positive = not any((line.y == 0).any() for line in layers)
         vertical = Axis(f"RMSE of {target}", "log" if positive else "linear")
@@ -78,16 +78,12 @@ class RidgeModel(LinearModel):
     def _path_view(self, spectrum: Spectrum, alphas: Array) -> View:
         paths = spectrum.rotation @ spectrum.gains(alphas)
         terms = self.design.terms[-len(paths) :]
-        shown = np.sort(np.argsort(-np.abs(paths).max(axis=1))[:MAX_PATHS])
-        lines = [
-            term_line(alphas, paths[term], terms[term], index, len(shown))
-            for index, term in enumerate(shown)
-        ]
+        lines = path_lines(alphas, paths, terms, MAX_PATHS)
         kind = "standardised coefficient" if self.penalty.standardize else "coefficient"
         caption = f"Each {kind} as the penalty grows and pulls it towards zero."
-        if len(shown) < len(paths):
-            caption += f" The largest {len(shown)} of {len(paths):,} are shown."
-        plot = Plot(Axis("α", "log"), Axis(kind), [*lines, self._marker()])
+        if len(lines) < len(paths):
+            caption += f" The {len(lines)} of {len(paths):,} that last longest are shown."
+        plot = Plot(Axis("α", "log"), Axis(kind.capitalize()), [*lines, self._marker()])
         return View("Coefficient paths", [plot], caption)
 
     def _marker(self) -> Rule:

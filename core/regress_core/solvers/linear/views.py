@@ -1,4 +1,6 @@
-"""The weighted basis functions that add up to a fitted curve."""
+"""A line for each term: the weighted basis functions of a curve, and coefficient paths."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -19,6 +21,19 @@ def term_line(x: Array, y: Array, name: str, index: int, total: int) -> Line:
     if total <= MAX_LABELS:
         return Line(x, y, name, color=2 + index)
     return Line(x, y, color=2 + index % MAX_LABELS, style="faint")
+
+
+def path_lines(alphas: Array, paths: Array, names: Sequence[str], most: int) -> list[Line]:
+    """The `most` coefficient paths that last longest as α grows, the longest of them named."""
+    sizes = np.abs(paths[:, np.argsort(alphas)])
+    last = ((sizes > 0) * np.arange(len(alphas))).max(axis=1)
+    order = np.lexsort((-sizes[np.arange(len(paths)), last], -last))[:most]
+    named = [
+        Line(alphas, paths[term], names[term], color=2 + place)
+        for place, term in enumerate(order[:MAX_LABELS])
+    ]
+    rest = [Line(alphas, paths[term], color=NEUTRAL, style="faint") for term in order[MAX_LABELS:]]
+    return [*named, *rest]
 
 
 def basis_views(
@@ -46,10 +61,10 @@ def basis_views(
         ]
         curve = parts.sum(axis=0)
         if alone and constant:
-            lines.append(Line(grid, np.full_like(grid, constant), "constant", NEUTRAL, "dashed"))
+            lines.append(Line(grid, np.full_like(grid, constant), "Constant", NEUTRAL, "dashed"))
             curve += constant
-        lines.append(Line(grid, curve, "fitted curve" if alone else "sum"))
-        vertical = data.target if alone else f"contribution to {data.target}"
+        lines.append(Line(grid, curve, "Fitted curve" if alone else "Sum"))
+        vertical = data.target if alone else f"Contribution to {data.target}"
         plots.append(Plot(Axis(design.names[block.column]), Axis(vertical), lines))
     caption = "Each basis function times its weight. They add up to " + (
         "the fitted curve." if alone else "that predictor's own part of the prediction."
