@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 import shiboken6
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QTimer
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
+    QApplication,
     QGraphicsSceneResizeEvent,
     QGraphicsWidget,
     QStyleOptionGraphicsItem,
@@ -18,7 +19,14 @@ from regress_core.base import Array
 from regress_core.plugin import views
 from regress_core.plugin.views import Axis, Plot, Surface
 from regress_gui.plots import shapes
-from regress_gui.plots.extents import automatic_span, span_of, union, widen
+from regress_gui.plots.extents import (
+    automatic_span,
+    follows_curves,
+    span_of,
+    union,
+    upright_span,
+    widen,
+)
 from regress_gui.plots.frame import Frame
 from regress_gui.plots.heat_map import HeatMapItem
 from regress_gui.plots.item import LayerItem, Reading
@@ -40,6 +48,7 @@ ITEM_TYPES: dict[type, type[LayerItem[Any]]] = {
 
 X_PADDING, Y_PADDING, HEAT_PADDING = 0.04, 0.07, 0.1  # shares of the span
 Y_PADDING_PIXELS = 9
+HOLD_MILLISECONDS = 600
 
 Zoom = tuple[Span | None, Span | None]
 """The spans of x and y that the user chose; None is automatic."""
@@ -62,6 +71,9 @@ class Chart(QGraphicsWidget):
         self._stack = [self]
         self._selected: Array | None = None
         self._step = -1
+        self._held: Span | None = None  # while plots come in quick succession, y only grows
+        self._hold_timer = QTimer(self, singleShot=True, interval=HOLD_MILLISECONDS)
+        self._hold_timer.timeout.connect(self._release_range)
 
     @property
     def scatters(self) -> list[PointsItem]:
@@ -84,7 +96,12 @@ class Chart(QGraphicsWidget):
             for job in item.findChildren(SlicedJob):
                 job.cancel()
             shiboken6.delete(item)  # now, on this thread, rather than whenever it is collected
-        self.plot, self.items = plot, items
+        steady = same_axes and self.items and plot and follows_curves(plot.layers)
+        self.plot, self.items, self._held = plot, items, None
+        if steady and self.viewport and not self.zoom[1]:
+            self._held = self.viewport.y.span
+            self._hold_timer.start()
+        self.update()
         if same_axes:
             self.arrange()
         else:
@@ -105,7 +122,7 @@ class Chart(QGraphicsWidget):
 
     def reset_zoom(self) -> None:
         for chart in self._linked():
-            chart.zoom = (None, None)
+            chart.zoom, chart._held = (None, None), None
         self.arrange()
 
     def adopt_view_box_range(self) -> None:
@@ -165,6 +182,13 @@ class Chart(QGraphicsWidget):
             painter.setClipRect(self.rect())  # Qt's SVG writer would keep the last layer's clip
             self._frame.draw(painter, self.viewport, self._step)
 
+    def _release_range(self) -> None:
+        if QApplication.mouseButtons():  # the slider is still held
+            self._hold_timer.start()
+        else:
+            self._held = None
+            self.arrange()
+
     def _add_item(self, layer: views.Layer, plot: Plot) -> LayerItem[Any]:
         item = ITEM_TYPES[type(layer)](layer, plot.x, plot.y)
         item.setParentItem(self)
@@ -194,7 +218,9 @@ class Chart(QGraphicsWidget):
     def _y_span(self, axis: Axis, frame: Frame) -> Span:
         padding = max(Y_PADDING, Y_PADDING_PIXELS / (frame.bottom - frame.top))
         spans = [(item.layer, item.spans[1]) for item in self.items]
-        low, high = automatic_span(axis, spans, padding)
+        low, high = upright_span(axis, spans, padding)
+        if self._held:
+            low, high = min(low, self._held[0]), max(high, self._held[1])
         if len(axis.ticks) > frame.names_that_fit and not self.theme.paper:
             top = self.zoom[1][1] if self.zoom[1] else high
             top = min(max(top, low + frame.names_that_fit), high)
@@ -202,15 +228,19 @@ class Chart(QGraphicsWidget):
         return (low, high) if axis.ticks else self.zoom[1] or (low, high)
 
     def _settle(self, frame: Frame | None, viewport: Viewport | None) -> None:
+        moved = viewport != self.viewport
         self._frame, self.viewport = frame, viewport
-        self.view_box.setGeometry(viewport.area if viewport else QRectF())
-        if viewport:
+        if moved:
+            self.view_box.setGeometry(viewport.area if viewport else QRectF())
+            self.update()
+        if viewport is None:
+            return
+        if moved or self.view_box.viewRange() != [list(viewport.x.span), list(viewport.y.span)]:
             self.view_box.setRange(xRange=viewport.x.span, yRange=viewport.y.span, padding=0)
             self.view_box.updateMatrix()  # or the wheel, before the next paint, aims by the old one
-            for item in self.items:
-                if item.viewport != viewport:
-                    item.place(viewport)
-        self.update()
+        for item in self.items:
+            if item.viewport != viewport:
+                item.place(viewport)
 
 
 def _arrange_together(charts: list[Chart]) -> None:

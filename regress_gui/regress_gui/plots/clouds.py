@@ -11,11 +11,10 @@ from PySide6.QtGui import QImage, QPainter, QPolygonF
 
 from regress_core.base import Array
 from regress_core.plugin.views import Axis, Points
-from regress_gui.plots.extents import span_of, union
+from regress_gui.plots.extents import MOST_MARKS, span_of, union
 from regress_gui.plots.scales import Span, Viewport
 from regress_gui.plots.slices import Steps, in_chunks
 
-MOST_MARKS = 20_000
 CELL_PIXELS = 2
 BLOCK_CELLS = 4
 LONE_CROWD = 10  # a point stands alone with at most this many in the 3 × 3 blocks about it

@@ -19,6 +19,7 @@ GAP = 4.0
 BAR_WIDTH = 11.0
 X_TICK_PIXELS = 56
 Y_TICK_PIXELS = 27
+SHORT_LINES = 11  # a titled plot less tall than this many lines of text is drawn tightly
 LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 
@@ -34,22 +35,27 @@ class Frame:
         self._metrics = theme.metrics
         self._line = line = math.ceil(self._metrics.height())
         self._x_label = plot.x.label if label_x else ""
+        self._tight = bool(plot.title) and size.height() < SHORT_LINES * line and not theme.paper
+        self._title_top = 2.0 if self._tight else EDGE
         width = size.width() - 2 * EDGE
         most_rows = 8 if theme.paper else max(1, int(size.height() / 5 / line))
         self._legend = Legend(plot.layers, theme, width, most_rows)
         self._title_width = QFontMetricsF(theme.title_font).horizontalAdvance(plot.title) + 2
-        beside_title = self._title_width + self._legend.width + width * 0.35 < width
+        between = 2 * EDGE if self._tight else width * 0.35
+        beside_title = self._title_width + self._legend.width + between < width
         self._legend_top = line + GAP if plot.title and not beside_title else 0.0
         header = max(self._legend_top + self._legend.height, line + 3 if plot.title else 0)
-        self.top = round(EDGE + header + (GAP if header else 2))
+        self.top = round(self._title_top + header + (1 if self._tight else GAP if header else 2))
 
         widest = self._widest([(0, name) for name in plot.x.ticks[:200]])
         slot = (width - 70) / max(len(plot.x.ticks), 1)
         self._slanted = widest > slot - GAP and slot < 90
         self._slant_width = min(widest + 2, size.height() * 0.3)
         self._x_tick_height = self._slant_width * 0.71 + line * 0.7 if self._slanted else line
-        footer = TICK + 2 + self._x_tick_height + (line + GAP if self._x_label else 0)
-        self.bottom = max(self.top + 10, round(size.height() - footer - EDGE + 2))
+        footer = TICK + self._x_tick_height
+        if not self._tight:
+            footer += EDGE + (line + GAP if self._x_label else 0)
+        self.bottom = max(self.top + 10, round(size.height() - footer))
         self._x_ticks: Ticks = []
         self._y_ticks: Ticks = []
         self._heat_ticks = number_ticks(heat, self._most_y_ticks) if heat else []
@@ -92,6 +98,10 @@ class Frame:
 
     def draw(self, painter: QPainter, viewport: Viewport, step: int) -> None:
         painter.setFont(self._theme.font)
+        if not self._plot.layers:  # axes would have no range to show
+            painter.setPen(self._theme.ink(0.7))
+            draw_text(painter, viewport.area, self._plot.title)
+            return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self._draw_lines(painter, viewport)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -104,7 +114,7 @@ class Frame:
         left = self._indent(viewport, self._legend.width)
         if self._plot.title and not self._legend_top:
             left = viewport.x.end - self._legend.width
-        self._legend.draw(painter, QPointF(left, EDGE + self._legend_top), step)
+        self._legend.draw(painter, QPointF(left, self._title_top + self._legend_top), step)
         self._draw_title(painter, viewport)
 
     @property
@@ -124,7 +134,7 @@ class Frame:
             left = min(left, viewport.x.end - self._legend.width - EDGE - self._title_width)
         painter.setFont(self._theme.title_font)
         painter.setPen(self._theme.text)
-        box = QRectF(left, EDGE, self._size.width() - EDGE - left, self._line + 3)
+        box = QRectF(left, self._title_top, self._size.width() - EDGE - left, self._line + 3)
         draw_text(painter, box, self._plot.title, LEFT)
 
     def _draw_lines(self, painter: QPainter, viewport: Viewport) -> None:
@@ -144,7 +154,7 @@ class Frame:
 
     def _draw_x_labels(self, painter: QPainter, viewport: Viewport) -> None:
         area = viewport.area
-        top = area.bottom() + TICK + 2
+        top = area.bottom() + TICK + (0 if self._tight else 2)
         room = area.width() / max(len(self._x_ticks), 1) - GAP
         painter.setPen(self._theme.ink(0.9 if self._theme.paper else 0.7))
         for at, label in self._x_ticks:
@@ -158,6 +168,10 @@ class Frame:
                 left = min(x - width / 2, self._size.width() - width - 1)
                 draw_text(painter, QRectF(left, top, width, self._line), label)
         painter.setPen(self._theme.text)
+        if self._tight:  # in the corner above the axis, where it takes no height
+            corner = QRectF(area.left(), area.bottom() - self._line, area.width(), self._line)
+            draw_text(painter, corner, self._x_label, RIGHT)
+            return
         top += self._x_tick_height + GAP
         draw_text(painter, QRectF(area.left(), top, area.width(), self._line), self._x_label)
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from regress_core.base import Array
 from regress_core.plugin.views import Axis, Plot, Points, Surface
 from regress_gui.plots.extents import span_of, union, widen
 from regress_gui.plots.heat_map import cell_corners
-from regress_gui.plots.marks import Mark, mark_for
+from regress_gui.plots.marks import Mark
 from regress_gui.plots.scales import Span, shares_of, straighten
 from regress_gui.plots.text import draw_text, draw_turned_text
 from regress_gui.plots.theme import Theme, heat_colors
@@ -134,12 +134,11 @@ class Relief:
         outline = pg.functions.create_qpolygonf(4)
         corners = pg.functions.ndarray_from_qpolygonf(outline)
         places = dots[:, :2].tolist()
-        mark = self._points and mark_for(self._points, theme, 2 * len(dots))
+        color = self._points.color if self._points else 0
+        radius = float(np.interp(len(dots), [30, FEW_POINTS, MOST_POINTS], [4.0, 2.4, 1.2]))
         mesh = QPen(theme.text, 0.5 if theme.paper else 0)
-        dot_fill = theme.color(1, 0.9)
-        dot_edge = (
-            QPen(theme.background, 0.5) if len(dots) < FEW_POINTS else QPen(Qt.PenStyle.NoPen)
-        )
+        # The data's colour is also on the surface's scale, so a pale rim sets them apart.
+        dot_fill, dot_edge = theme.color(color), QPen(QColor(255, 255, 255, 200), radius / 4)
         for index in np.argsort(depths).tolist():
             if index < len(quads):
                 corners[:] = quads[index, :, :2]
@@ -148,14 +147,12 @@ class Relief:
                 painter.setPen(mesh)
                 painter.setBrush(fill)
                 painter.drawConvexPolygon(outline)
-            elif mark:
+            else:
                 painter.setPen(dot_edge)
                 painter.setBrush(dot_fill)
-                painter.drawEllipse(QPointF(*places[index - len(quads)]), mark.radius, mark.radius)
-        if mark and len(dots) < FEW_POINTS:  # let those behind the surface show through
-            Mark(mark.radius - 0.5, theme.color(1, 0.4)).draw(
-                painter, [QPointF(*p) for p in places]
-            )
+                painter.drawEllipse(QPointF(*places[index - len(quads)]), radius, radius)
+        if len(dots) < FEW_POINTS:  # let those behind the surface show through
+            Mark(radius - 0.5, theme.color(color, 0.4)).draw(painter, [QPointF(*p) for p in places])
 
     def _draw_axis(
         self,

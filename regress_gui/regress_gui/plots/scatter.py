@@ -1,6 +1,6 @@
 """A layer of points: marks where they can be told apart, and a density image where they cannot."""
 
-from dataclasses import replace
+import math
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,8 +11,8 @@ from regress_core.base import Array
 from regress_core.formatting import format_number
 from regress_core.plugin.views import Axis, Points
 from regress_gui.plots import clouds
-from regress_gui.plots.clouds import CELL_PIXELS, MOST_MARKS, Cloud, pixels_of
-from regress_gui.plots.extents import span_of
+from regress_gui.plots.clouds import CELL_PIXELS, Cloud, pixels_of
+from regress_gui.plots.extents import MOST_MARKS, span_of
 from regress_gui.plots.item import REACH_PIXELS, LayerItem, Reading, describe_place
 from regress_gui.plots.marks import Mark, mark_for
 from regress_gui.plots.scales import Span, Viewport, shares_of
@@ -20,6 +20,8 @@ from regress_gui.plots.slices import SlicedJob
 from regress_gui.plots.theme import SELECTED, heat_colors, translucent
 
 HEAT_STEPS = 32
+HEAT_COVER = 0.12  # the share of a surface that its points may hide
+DISC_RADII = (3.2, 5.5)
 LONE_CROWD_LOOK = 2_500  # outliers look like the dots of a scatter this large
 
 
@@ -65,7 +67,7 @@ class PointsItem(LayerItem[Points]):
         crowd = len(cloud.marks) if cloud.counts is None else LONE_CROWD_LOOK
         mark = mark_for(self.layer, theme, min(crowd, MOST_MARKS))
         if self.layer.z is not None and viewport.heat:
-            self._draw_heated(painter, viewport, cloud, mark, self.layer.z, viewport.heat)
+            self._draw_heated(painter, viewport, cloud, self.layer.z, viewport.heat)
         else:
             _draw_density(painter, viewport, cloud, theme.color(self.layer.color))
             self._draw_marks(painter, viewport, cloud.marks, mark)
@@ -97,18 +99,26 @@ class PointsItem(LayerItem[Points]):
         mark.scatter(painter, *pixels_of(self.layer, viewport, which), vector=viewport.theme.paper)
 
     def _draw_heated(
-        self, painter: QPainter, viewport: Viewport, cloud: Cloud, mark: Mark, z: Array, heat: Span
+        self, painter: QPainter, viewport: Viewport, cloud: Cloud, z: Array, heat: Span
     ) -> None:
-        """On the surface's own colour scale, so that a point stands out where the fit misses."""
-        _draw_density(painter, viewport, cloud, QColor("white"), least=0.08, most=0.45)
+        """Outlined discs on the surface's colour scale or, if those would hide it, specks."""
+        white, black = QColor("white"), QColor("black")
+        _draw_density(painter, viewport, cloud, white, least=0.08, most=0.45)
         shares = np.nan_to_num(shares_of(heat, z[cloud.marks])).clip(0, 1)
+        room = HEAT_COVER * viewport.x.length * viewport.y.length / max(len(shares), 1)
+        radius = min(math.sqrt(room / math.pi), DISC_RADII[1])
+        if radius < DISC_RADII[0] or cloud.counts is not None:
+            opacity = min(0.7, radius / 2)
+            for color, on_it in ((white, shares <= 0.6), (black, shares > 0.6)):
+                speck = Mark(1.1, translucent(color, opacity))
+                self._draw_marks(painter, viewport, cloud.marks[on_it], speck)
+            return
+        self._draw_marks(painter, viewport, cloud.marks, Mark(radius + 1, translucent(black, 0.85)))
         steps = np.round(shares * HEAT_STEPS)
-        opacity = 0.85 if len(steps) < 1_000 else 0.45
         for step in np.unique(steps):
             fill = QColor(*heat_colors(np.array([step / HEAT_STEPS]))[0].tolist())
-            edge = translucent(QColor("black" if step > 0.7 * HEAT_STEPS else "white"), opacity)
-            heated = replace(mark, fill=fill, edge=edge, edge_width=0.8)
-            self._draw_marks(painter, viewport, cloud.marks[steps == step], heated)
+            disc = Mark(radius - 0.7, fill, white, 1.4)
+            self._draw_marks(painter, viewport, cloud.marks[steps == step], disc)
 
     def _take_spans(self, spans: list[Span | None]) -> None:
         self.spans, self.z_span = (spans[0], spans[1]), spans[2]

@@ -3,6 +3,8 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
+ON_ONE_LINE = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextDontClip.value
+
 
 def elide(font: QFont, text: str, width: float) -> str:
     """Cut in the middle, since long names tend to differ at their ends."""
@@ -16,8 +18,8 @@ def draw_text(
     text: str,
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
 ) -> None:
-    flags = align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
-    painter.drawText(box, flags, elide(painter.font(), text, box.width()))
+    if text:
+        painter.drawText(box, align.value | ON_ONE_LINE, elide(painter.font(), text, box.width()))
 
 
 def draw_turned_text(

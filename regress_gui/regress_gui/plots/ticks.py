@@ -28,17 +28,17 @@ DATE_UNITS = [
 
 
 def choose_ticks(axis: Axis, span: Span, most: int) -> Ticks:
-    """About `most` ticks, or fewer."""
+    """About `most` ticks, or fewer, but on a plain axis enough to show its scale."""
     low, high = span
     if axis.ticks:
         named = range(max(0, math.ceil(low)), min(len(axis.ticks), math.floor(high) + 1))
         stride = max(1, math.ceil(len(named) / most))
         return [(place, axis.ticks[place]) for place in named if place % stride == 0]
     if axis.scale == "log":
-        return _log_ticks(span, most)
+        return _log_ticks(axis, span, most)
     if axis.scale == "date" and CALENDAR[0] < low < high < CALENDAR[1]:
         return _date_ticks(span, most)
-    return number_ticks(span, most)
+    return _whole_ticks(span, most) if axis.whole else _two_or_more_ticks(span, most)
 
 
 def number_ticks(span: Span, most: int) -> Ticks:
@@ -70,12 +70,33 @@ def describe_value(axis: Axis, value: float, span: Span | None = None) -> str:
     return format_number(value, min(digits, 15))
 
 
-def _log_ticks(span: Span, most: int) -> Ticks:
+def _whole_ticks(span: Span, most: int) -> Ticks:
+    low, high = span
+    if high - low > most:
+        return number_ticks(span, most)
+    values = range(math.ceil(low), math.floor(high) + 1)
+    return [(value, str(value).replace("-", "−")) for value in values]
+
+
+def _two_or_more_ticks(span: Span, most: int) -> Ticks:
+    ticks = number_ticks(span, most)
+    low, high = span
+    if low == -high and len(ticks) < 3:  # one on each side of zero, as far out as is round
+        unit = 10.0 ** math.floor(math.log10(high))
+        far = unit * (1.5 if 1.5 <= high / unit < 2 else max(1, math.floor(high / unit)))
+        return [(value, format_number(value, 2)) for value in (-far, 0.0, far)]
+    for more in range(most + 1, most + 5):
+        if len(ticks) < 2:
+            ticks = number_ticks(span, more)
+    return ticks
+
+
+def _log_ticks(axis: Axis, span: Span, most: int) -> Ticks:
     low, high = max(span[0], -300.0), min(span[1], 300.0)
     if high <= low:
         return []
     if high - low < 1:
-        ticks = number_ticks((10**low, 10**high), most)
+        ticks = (_whole_ticks if axis.whole else number_ticks)((10**low, 10**high), most)
         return [(math.log10(value), label) for value, label in ticks]
     stride = math.ceil((high - low) / most)
     multiples = (1, 2, 5) if 3 * (high - low) <= most + 1 else (1,)

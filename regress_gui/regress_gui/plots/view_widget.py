@@ -4,14 +4,17 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QPalette, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from regress_core.base import Array
 from regress_core.plugin.views import View
 from regress_gui.plots.canvas import PlotCanvas, count_from_one
+from regress_gui.plots.caption import Caption
 from regress_gui.plots.replay import ReplayBar
+
+CAPTION_SHARE = 0.18  # of the height, at most
 
 
 class ViewWidget(QWidget):
@@ -32,9 +35,7 @@ class ViewWidget(QWidget):
 
         self.replay = ReplayBar()
         self.replay.step_changed.connect(self._show_step)
-        self.caption = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
-        self.caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.caption.setContentsMargins(12, 4, 12, 8)
+        self.caption = Caption()
         self._grid = QGridLayout()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -57,8 +58,7 @@ class ViewWidget(QWidget):
         for canvas, plot in zip(self._canvases, view.plots, strict=True):
             canvas.show_plot(plot)
         self._show_step(self.replay.step)
-        self.caption.setText(view.caption)
-        self.caption.setVisible(bool(view.caption))
+        self.caption.show_text(view.caption)
         self.setAccessibleName(view.title)
 
     def set_selection(self, rows: Array) -> None:
@@ -85,6 +85,9 @@ class ViewWidget(QWidget):
     def reset_zoom(self) -> None:
         for canvas in self._canvases:
             canvas.reset_zoom()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.caption.set_room(int(CAPTION_SHARE * self.height()))
 
     def _show_step(self, step: int) -> None:
         for canvas in self._canvases:

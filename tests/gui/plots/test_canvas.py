@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QImage, QPalette
 from PySide6.QtWidgets import QApplication
 
 from regress_core.plugin.views import Axis, Band, Bars, Line, Plot, Points, Rule, Surface, Trail
@@ -115,14 +115,80 @@ def test_zoom_is_kept_until_the_axes_change(user, parabola):
     assert user.spans == automatic
 
 
-def test_a_wild_curve_moves_neither_the_axes_nor_the_points(user, parabola):
-    user.show(parabola)
+def test_a_small_step_moves_neither_the_axes_nor_the_points(user, parabola):
+    user.show(with_line(parabola, 11))
     spans, item = user.spans, user.canvas.chart.items[0]
     cloud = item.cloud
-    user.show(with_line(parabola, 1e200))
+    user.show(with_line(parabola, 11.5))
     assert user.spans == spans
     assert user.canvas.chart.items[0] is item
     assert item.cloud is cloud
+
+
+def test_the_range_takes_in_bands_but_a_wild_curve_only_so_far(user, parabola):
+    x = np.array([0.0, 10.0])
+    user.show(replace(parabola, layers=[Band(x, x - 30, x + 120), *parabola.layers]))
+    low, high = user.spans[1]
+    assert -45 < low <= -30 and 130 <= high < 145
+    user.show(with_line(parabola, 1e200))
+    assert 150 <= user.spans[1][1] < 160
+
+
+def test_the_range_only_grows_until_the_steps_stop(user, parabola, qtbot):
+    user.show(parabola)
+    tight, tops = user.spans, []
+    for slope in [*np.linspace(10, 14, 40), *np.linspace(14, 10, 40)]:
+        user.canvas.show_plot(with_line(parabola, slope))
+        tops.append(user.spans[1][1])
+    assert tops == sorted(tops) and len(set(tops)) <= 4 and tops[-1] >= 140
+    qtbot.waitUntil(lambda: user.spans == tight)
+
+
+def test_an_empty_plots_range_is_not_held(user, parabola):
+    user.show(replace(parabola, layers=[]))
+    points = parabola.layers[0]
+    raised = [replace(points, y=points.y + 500), Line(points.x, points.y + 500)]
+    user.show(replace(parabola, layers=raised))
+    assert user.spans[1][0] > 480
+
+
+def test_a_large_cloud_alone_sets_the_range(user, parabola):
+    x = np.linspace(0, 10, 30_000)
+    plot = replace(parabola, layers=[Points(x, x**2, rows=np.arange(len(x)))])
+    user.show(with_line(plot, 10))
+    cloud = user.canvas.chart.items[0].cloud
+    user.show(with_line(plot, 14))
+    assert user.canvas.chart.items[0].cloud is cloud
+
+
+def test_residuals_are_centred_and_a_named_rule_is_in_view(user, parabola):
+    points = parabola.layers[0]
+    user.show(replace(parabola, layers=[points, Rule("y", 0)]))
+    assert user.spans[1][0] == -user.spans[1][1]
+    user.show(replace(parabola, layers=[points, Rule("y", 190, "Influential")]))
+    assert user.spans[1][1] > 190
+
+
+def test_a_short_plot_gives_most_of_its_height_to_the_data(new_user, parabola):
+    user = new_user(height=140)
+    user.show(replace(parabola, title="Influence"))
+    assert user.canvas.chart.viewport.y.length > 0.65 * 140
+
+
+def test_points_stand_out_on_a_surface_without_hiding_it(user, bowl):
+    surface = bowl.layers[0]
+
+    def share_changed(side):
+        x, y = (grid.ravel() for grid in np.meshgrid(*[np.linspace(-1, 1, side)] * 2))
+        points, pictures = Points(x, y, z=x**2 + y**2), []
+        for layers in ([points, surface], [surface, points]):  # hidden, then on top
+            user.show(replace(bowl, layers=layers))
+            image = user.canvas.grab().toImage().convertToFormat(QImage.Format.Format_Grayscale8)
+            pictures.append(np.array(image.constBits(), dtype=int))
+        return np.mean(np.abs(pictures[1] - pictures[0]) > 25)
+
+    assert share_changed(4) > 0.002
+    assert 0.01 < share_changed(40) < 0.06
 
 
 def test_old_layers_are_freed_at_once(user, parabola):

@@ -58,3 +58,16 @@ def test_the_contour_of_a_bowl_is_a_whole_circle():
     assert np.hypot(across, along) == pytest.approx(1.5**0.5, rel=0.005)
     length = np.hypot(across[::2] - across[1::2], along[::2] - along[1::2]).sum()
     assert length == pytest.approx(2 * np.pi * 1.5**0.5, rel=0.005)
+
+
+@given(st.floats(1e-9, 1e9), st.integers(2, 6))
+def test_a_range_about_zero_has_a_tick_on_each_side(reach, most):
+    places = [place for place, _ in choose_ticks(Axis(), (-reach, reach), most)]
+    assert -reach * 1.001 <= places[0] < 0 < places[-1] <= reach * 1.001
+
+
+@pytest.mark.parametrize("scale", ["linear", "log"])
+def test_a_whole_axis_is_marked_at_whole_numbers(scale):
+    span = (0.96, 2.04) if scale == "linear" else (-0.02, 0.32)
+    found = labels(Axis(scale=scale, whole=True), span, most=11)
+    assert found == ["1", "2"]

@@ -38,9 +38,21 @@ def test_plots_fill_the_widget_without_overlapping(widget, parabola, qtbot, coun
 
 def test_a_caption_stays_plain_text(widget, parabola):
     widget.show_view(View("View", [parabola], "<b>x</b>"))
-    assert widget.caption.textFormat() == Qt.TextFormat.PlainText
+    assert widget.caption.toPlainText() == "<b>x</b>"
     assert widget.caption.isVisible()
     assert not widget.replay.isVisible()
+
+
+def test_a_long_caption_is_a_list_that_scrolls_and_leaves_the_plots_room(widget, parabola, qtbot):
+    caption = widget.caption
+    widget.show_view(View("View", [parabola], "\n".join(f"Finding {i}." for i in range(20))))
+    qtbot.waitUntil(lambda: caption.verticalScrollBar().maximum() > 0 and caption.height() > 50)
+    assert caption.document().firstBlock().textList().count() == 20
+    assert caption.height() < widget.height() / 4
+    widget.show_view(View("View", [parabola], "One sentence."))
+    qtbot.waitUntil(lambda: caption.height() < 2 * caption.fontMetrics().height())
+    assert caption.document().firstBlock().textList() is None
+    assert caption.verticalScrollBar().maximum() == 0
 
 
 def test_a_pick_in_one_plot_can_light_up_all(widget, parabola, qtbot):
