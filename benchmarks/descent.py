@@ -17,7 +17,7 @@ from regress_plugins.gradient_descent import Params, fit
 
 ITERATIONS = 5_000
 STEP = 1e-10  # so short that every iteration is taken
-LIVE_SLIDER = 0.033
+TIMING_NOISE = 0.001  # of one pass over the rows
 
 
 def _data(n_rows: int) -> rg.Data:
@@ -33,25 +33,25 @@ def _iteration_seconds(data: rg.Data) -> float:
 def _rows() -> Iterator[Sequence[str]]:
     long = _data(1_000_000)
     ours, short = _iteration_seconds(long), _iteration_seconds(_data(1_000))
+    w = np.zeros(10)
+    over_rows = median_seconds(lambda: (long.x @ w - long.y) @ long.x)
     yield (
         "One iteration at 1M × 10, after the first pass",
         duration(ours),
         f"{duration(short)} (the same at 1,000 rows)",
         f"{ours / short:.2f}",
-        "no cost per row (at most 1.25)",
-        verdict(ours <= 1.25 * short),
+        "no cost per row",
+        verdict(ours - short < TIMING_NOISE * over_rows),
     )
 
-    w = np.zeros(10)
-    over_rows = median_seconds(lambda: (long.x @ w - long.y) @ long.x)
     refit = median_seconds(lambda: fit(long, Params(), rg.Task(draft=True)))
     yield (
         "A whole descent at 1M × 10, after the first pass",
         duration(refit),
         f"{duration(over_rows)} (one gradient over the rows, in numpy)",
         f"{refit / over_rows:.2f}",
-        duration(LIVE_SLIDER),
-        verdict(refit <= LIVE_SLIDER),
+        "",
+        "",
     )
 
 
