@@ -25,7 +25,7 @@ from regress_core.evaluation.folds import Splits, Validation
 from regress_core.evaluation.grids import Grid, sweepable
 from regress_core.evaluation.jobs import run_jobs
 from regress_core.evaluation.scores import Scores
-from regress_core.evaluation.verdict import OVERFIT_RMSE_RATIO, Kind, Verdict, advise_restraint
+from regress_core.evaluation.verdict import Kind, Verdict, advise_on_weakness
 from regress_core.formatting import format_number, listing, quoted
 from regress_core.plugin.method import Method
 from regress_core.plugin.task import Task
@@ -218,8 +218,8 @@ def _describe_side(names: Sequence[str], kinds: Sequence[Kind], direction: str) 
 
 
 def _judge_weak(fit: Fit, series: Series, best: int) -> Verdict:
-    overfits = series.validation.rmse[best] >= OVERFIT_RMSE_RATIO * series.training.rmse[best]
-    advice = advise_restraint(fit) if overfits else "Try another method or other predictors."
+    held_out, training = series.validation.rmse[best], series.training.rmse[best]
+    advice = advise_on_weakness(fit, held_out / training if training else math.inf)
     return Verdict("weak", f"No value predicts held-out rows much better than their mean. {advice}")
 
 

@@ -20,7 +20,8 @@ UNDERFIT_SHARE = 0.025  # of the target's variance, left as a pattern
 OVERFIT_RMSE_RATIO = 1.5
 OVERFIT_TYPICAL_RATIO = 1.6
 NOTABLE_RMSE_RATIO = 2.0
-WILD_MISS_ROWS, WILD_SHARE, WILD_RMSE_RATIO = 100, 0.25, 1.15
+NOISE_RMSE_RATIO = 1.2  # from here, a weak model is more likely too free than too stiff
+WILD_MISS_ROWS, WILD_SHARE, WILD_RMSE_RATIO = 100, 0.15, 1.1
 FEWEST_ROWS = 8
 FEWEST_HELD_OUT = 4
 STEADY_SHARE = 0.4
@@ -78,16 +79,15 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
             "time-ordered": ", or cannot see ahead",
             "test-table": ", or the test rows are unlike the others",
         }.get(splits.scheme, "")
-        return Verdict("overfit", f"Overfits{other_cause}: {gap}. {advise_restraint(fit)}")
-    wild_row = _find_wild_row(splits, predicted, ratio) if enough else None
+        return Verdict("overfit", f"Overfits{other_cause}: {gap}. {_advise_restraint(fit)}")
+    wild_row = _find_wild_row(splits, predicted, ratio)
     if scores.weak:
         margin = "worse" if scores.mse > scores.variance else "little better"
         text = f"Predicts held-out rows {margin} than their mean does"
-        if wild_row:
-            text += f": it misses a few wildly (worst: {wild_row}). {advise_restraint(fit)}"
-        else:
-            text += "." if enough else ", though there are too few rows to be sure."
-        return Verdict("weak", text)
+        if not enough:
+            return Verdict("weak", f"{text}, though there are too few rows to be sure.")
+        cause = f": it misses a few wildly (worst: {wild_row})" if wild_row else ""
+        return Verdict("weak", f"{text}{cause}. {advise_on_weakness(fit, ratio)}")
     if not enough:
         return Verdict("fair", "There are too few rows to tell whether it underfits or overfits.")
     if wild_row:
@@ -104,7 +104,14 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
     return Verdict("good", "No sign of underfitting or overfitting.")
 
 
-def advise_restraint(fit: Fit) -> str:
+def advise_on_weakness(fit: Fit, rmse_ratio: float) -> str:
+    """What to try when the mean does as well, given the ratio of held-out to training RMSE."""
+    if rmse_ratio >= NOISE_RMSE_RATIO:
+        return _advise_restraint(fit)
+    return "Try another method or other predictors."
+
+
+def _advise_restraint(fit: Fit) -> str:
     """What to try when a model follows its training rows too closely."""
     penalty = "a stronger penalty" if _is_penalised(fit) else "a method with a penalty"
     return f"Try {penalty}, a simpler model or more rows."

@@ -1,5 +1,6 @@
 """The report: one HTML page that needs no other file."""
 
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -49,6 +50,7 @@ def render_report(
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    environment.filters["unbroken_signs"] = _keep_signs_with_terms
     template = files("regress_resources").joinpath("report.html.jinja").read_text("utf-8")
     equation = report.summary.equation
     return environment.from_string(template).render(
@@ -68,6 +70,11 @@ def render_report(
         parameters=_describe_parameters(report, method),
         version=version("regress-gui"),
     )
+
+
+def _keep_signs_with_terms(equation: str) -> str:
+    """So that a line breaks before a sign, never after it."""
+    return re.sub(r"(?<= [+−]) ", "\N{NO-BREAK SPACE}", equation)
 
 
 def _describe_data(report: Report, table: Table) -> dict[str, str]:
@@ -99,7 +106,8 @@ def _describe_parameters(report: Report, method: MethodInfo) -> dict[str, str]:
             text = next((label for choice, label in field.choices if choice == value), None)
             text = text or _describe_value(value)
             if (chosen := report.summary.chosen.get(field.name, value)) != value:
-                text = f"{_describe_value(chosen)} (automatic)"
+                rounded = format_number(chosen) if isinstance(chosen, float) else None
+                text = f"{rounded or _describe_value(chosen)} (automatic)"
             described[field.title] = text
     return described
 

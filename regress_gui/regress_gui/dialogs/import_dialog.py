@@ -46,7 +46,7 @@ class ImportDialog(QDialog):
 
     def __init__(self, options: ReadOptions | None = None, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.setWindowTitle("How the table is read")
+        self.setWindowTitle("Import settings")
         self.resize(900, 600)
         options = options or ReadOptions()
         self._types = dict(options.types)

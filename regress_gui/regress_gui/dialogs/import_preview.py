@@ -3,8 +3,14 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+)
 
 from regress_core.formatting import NOT_APPLICABLE
 from regress_core.tables.options import Kind
@@ -16,6 +22,26 @@ from regress_gui.widgets.labels import explain, tooltip
 KINDS = {"number": "number", "date": "date", "category": "category"}
 COLUMNS_SHOWN = 200
 WIDEST = 280
+PADDING = 8
+
+
+class _PaddedCells(QStyledItemDelegate):
+    """Keeps a number, which is set to the right, clear of the text in the next column."""
+
+    def paint(
+        self,
+        painter: QPainter,
+        option: QStyleOptionViewItem,
+        index: QModelIndex | QPersistentModelIndex,
+    ) -> None:
+        padded = QStyleOptionViewItem(option)
+        padded.rect = option.rect.adjusted(PADDING // 2, 0, -PADDING, 0)
+        super().paint(painter, padded, index)
+
+    def sizeHint(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> QSize:
+        return super().sizeHint(option, index) + QSize(2 * PADDING, 0)
 
 
 class PreviewTable(QTableWidget):
@@ -32,6 +58,8 @@ class PreviewTable(QTableWidget):
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setMaximumSectionSize(WIDEST)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setItemDelegate(_PaddedCells(self))
 
     def show_preview(self, preview: Preview, chosen: Mapping[str, Kind]) -> None:
         columns = preview.columns[:COLUMNS_SHOWN]

@@ -28,7 +28,10 @@ def test_results_arrive_one_by_one_and_match_validation(fit_columns, noisy):
     setups = [("one", setup(features=("a",))), ("", setup())]
     steps = list(compare(table_from_frame(noisy()), setups, K_FOLD))
     assert [sum(entry.pending for entry in step.entries) for step in steps] == [2, 1, 0]
-    assert steps[1].entries[0].best and not steps[2].entries[0].best
+    assert [[entry.best for entry in step.entries] for step in steps[1:]] == [
+        [False, False],
+        [False, True],
+    ]
     winner, fit = steps[-1].ranked[0], fit_columns(noisy())
     assert (winner.name, winner.scores.metrics) == (fit.name, validate(fit, K_FOLD).metrics)
     assert winner.seconds > 0
@@ -104,3 +107,22 @@ def test_try_all_lists_the_methods_that_accept_the_roles(noisy, neighbours):
 
     assert listed() == ["multivariate", "acme.knn"]
     assert listed(features=("a",), weights="w") == ["linear", "multivariate"]
+
+
+def test_the_best_must_beat_a_rival_and_the_mean(noisy):
+    lone, _ = run(noisy(), only=setup())
+    unrelated = {"features": ("w",)}
+    weak, _ = run(noisy(500), line=setup(**unrelated), curve=setup("basis", **unrelated))
+    assert not any(entry.best or entry.tied for entry in (*lone.entries, *weak.entries))
+    assert "than their mean" in weak.notes[0] and not lone.notes
+
+
+def test_names_tell_fits_apart_even_if_they_fail(noisy):
+    roles = {"transforms": {"y": "log"}, "weight_rule": "1/y^2", "excluded": (0, 1)}
+    setups = [setup("basis", {"degree": 3}, features=("a",), **roles), setup("linear", weights="w")]
+    *_, found = compare(table_from_frame(noisy()), [("", each) for each in setups], K_FOLD)
+    assert [entry.name for entry in found.entries] == [
+        "Polynomial, degree 3, log y, weights 1/y², 2 rows excluded",
+        "Straight line, weights w",
+    ]
+    assert found.entries[1].error

@@ -3,7 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import regress_core as rg
 from regress_core.evaluation.folds import Validation
+from regress_core.evaluation.sweep import sweep
 from regress_core.evaluation.validate import validate
 
 TEXTBOOK = {"degree": 12, "standardize": False, "penalize_intercept": True}
@@ -76,3 +78,44 @@ def test_a_flexible_model_is_not_blamed_for_hugging_its_rows(fit_columns, neighb
     columns = {"x": x, "y": x + np.random.default_rng(0).normal(size=500)}
     assert kind(fit_columns(columns, method)) == "fair"
     assert kind(fit_columns(columns, neighbours, {"k": 1})) == "overfit"
+
+
+def far_flung(distance, slope):
+    """A straight law, but for row 8, whose b is mistyped as `distance`."""
+    rng = np.random.default_rng(0)
+    a, b, noise = rng.normal(size=(3, 400))
+    y = 2 * a + slope * b + noise
+    b[7] = distance
+    return {"a": a, "b": b, "y": y}
+
+
+def test_one_wild_miss_is_named(fit_columns):
+    fit = fit_columns(far_flung(18, slope=1))
+    found = validate(fit, Validation())
+    assert found.metrics.rmse < 1.5 * fit.report().metrics.rmse
+    assert found.verdict.kind == "fair" and "(worst: row 8)" in found.verdict.text
+
+
+def test_a_model_that_loses_to_the_mean_is_never_fair(fit_columns):
+    verdict = validate(fit_columns(far_flung(1e5, slope=0)), Validation()).verdict
+    assert verdict.kind == "weak" and "worse than their mean" in verdict.text
+    assert kind(fit_columns({"x": np.arange(5.0), "y": [1.0, 3, 2, 3, 1]})) == "weak"
+
+
+def test_wild_misses_in_real_data(reference_data):
+    triazines = rg.fit(reference_data / "uci" / "triazines.csv").fit
+    verdict = validate(triazines, Validation()).verdict
+    assert verdict.kind == "weak" and "a method with a penalty" in verdict.text
+    degrees = sweep(triazines, "degree", Validation())
+    assert (degrees.verdict.kind, degrees.kinds[0]) == ("weak", "overfit")
+    assert "is best" not in degrees.verdict.text
+    abalone = rg.fit(reference_data / "uci" / "abalone.csv", method="ridge", cv=5)
+    assert "(worst: line 2053)" in abalone.validate().verdict.text
+
+
+def test_only_a_penalised_model_is_told_to_weaken_its_penalty(fit_columns, wave):
+    def text(method, params):
+        return validate(fit_columns(wave(20), method, params), Validation()).verdict.text
+
+    assert text("linear", {}).endswith("Try a more flexible model.")
+    assert text("ridge", {"alpha": 100}).endswith("or a weaker penalty.")

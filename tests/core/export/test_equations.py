@@ -185,7 +185,7 @@ def test_each_style_reads_as_its_readers_expect(report_of):
     assert {
         style: write_equation(report, style).text for style in ("display", "text", "latex")
     } == {
-        "display": "y = −72.22 − 0.5·x + 4.824×10⁻⁷·x³ − x²/(x − 1)",
+        "display": "y = −72.22 − 0.5·x + 4.824e−7·x³ − x²/(x − 1)",
         "text": "y = -72.21585 - 0.5*x + 4.8238937e-07*x^3 - x^2/(x - 1)",
         "latex": r"y = -72.21585 - 0.5 \cdot x + 4.8238937 \times 10^{-7} \cdot x^{3}"
         r" - \frac{x^{2}}{x - 1}",
@@ -218,3 +218,47 @@ def test_awkward_names_and_labels_stay_text():
     assert excel_values(fit.report, *columns) == pytest.approx(fit.predict(frame))
     assert write_equation(fit.report, "text").text.startswith("`=1+1` = ")
     assert r"\text{50\% \textbackslash{}end\{x\}\_\$}" in write_equation(fit.report, "latex").text
+
+
+def test_pi_is_written_as_pi(report_of):
+    report = report_of(rg.call("sin", 2 * rg.Number(math.pi) * X))
+    assert write_equation(report).text == "y = sin(2·π·x)"
+    assert r"2 \cdot \pi \cdot x" in write_equation(report, "latex").text
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "shown"),
+    [
+        ([1, 2], [2, 4], "y = 2·x"),
+        ([1, 2, 3, 7], [0.1, 0.2, 0.3, 0.7], "y = 0.1·x"),
+        ([1, 2], [3e-47, 5e-47], "y = 1e−47 + 2e−47·x"),
+        ([1e20, 2e20], [3, 5], "y = 1 + 2e−20·x"),
+    ],
+)
+def test_rounding_dust_is_not_shown_but_small_terms_are(x, y, shown):
+    fit = rg.fit(pd.DataFrame({"x": x, "y": y}), target="y", features=["x"])
+    assert fit.equation("display") == shown
+    assert bool(re.search(r"intercept +0\s", repr(fit))) == ("+" not in shown)
+
+
+def test_shifted_powers_are_explained():
+    x = np.arange(20) / 20
+    frame = pd.DataFrame({"x": x, "y": np.sin(7 * x) + np.random.default_rng(0).random(20) / 100})
+
+    def notes(method, **params):
+        return write_equation(rg.fit(frame, method=method, params=params).report).notes
+
+    assert "powers of (x − 0.5)" in notes("basis", degree=15)[0]
+    assert notes("basis", degree=3) == notes("basis", basis="gaussian") == ()
+
+
+def test_a_dates_unit_is_said_once(cases):
+    fit = rg.fit(cases / "date_x.csv")
+    [note] = write_equation(fit.report).notes
+    assert note not in fit.report.notes
+    assert repr(fit).count(note) == fit.to_dict()["notes"].count(note) == 1
+
+
+def test_a_tiny_p_value_is_not_shown_as_zero():
+    x = np.arange(500.0)
+    assert re.search(r"p of F +<0.0001", repr(rg.fit(pd.DataFrame({"x": x, "y": x + np.sin(x)}))))

@@ -113,10 +113,11 @@ def test_the_report_is_whole_self_contained_and_keeps_text_as_text(awkward):
     page = Page(html)
     assert not page.tags & {"b", "script", "link", "svg"}
     assert [a.partition(";")[0] for a in page.addresses] == ["data:image/png", "data:image/svg+xml"]
-    expected = [*AWKWARD, LABELS[1], "<b>Fit</b>", "rows 1–3, 10", "(automatic)", "3-fold"]
+    shown = page.text.replace("\N{NO-BREAK SPACE}", " ")
+    expected = [*AWKWARD, LABELS[1], "<b>Fit</b>", "rows 1–3 and 10", "(automatic)", "3-fold"]
     expected += [fit.equation("display"), fit.validate().verdict.text, *fit.warnings]
     expected += [comparison.entries[0].name, comparison.entries[1].error]
-    assert [text for text in expected if text not in page.text] == []
+    assert [text for text in expected if text not in shown] == []
 
 
 def rerun(fit, script):

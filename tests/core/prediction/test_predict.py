@@ -95,8 +95,14 @@ def test_typed_values_are_read_like_a_file(fit_columns):
     typed = {"x": " 1 ", "day": "2024-01-01", "soil": "clay"}
     assert predict_values(fit, typed).predicted == pytest.approx(fit.fitted[:1])
     assert predict_values(fit, {**typed, "x": ""}).warning(0) == "“x” is missing."
-    assert predict_values(fit, {**typed, "x": "lots"}).warning(0) == "“x” is not a number."
-    assert predict_values(fit, {**typed, "day": "soon"}).warning(0) == "“day” is not a date."
+    assert (
+        predict_values(fit, {**typed, "x": "lots"}).warning(0)
+        == "“x” must be a number, not “lots”."
+    )
+    assert (
+        predict_values(fit, {**typed, "day": "soon"}).warning(0)
+        == "“day” must be a date, not “soon”."
+    )
     with pytest.raises(rg.InputError, match="could be read in two ways"):
         predict_values(fit, {**typed, "day": "03/04/2024"})
     late = predict_values(fit, {**typed, "day": "2025-01-01"})
@@ -129,3 +135,8 @@ def test_bad_input_is_named(fit_columns):
         predict(fit, {"mass": ["5 g", "6 g"]})
     with pytest.raises(rg.InputError, match="between 0 and 1"):
         predict(fit, {"mass": [1.0]}, level=95)
+
+
+def test_too_few_rows_are_blamed_for_missing_intervals(fit_columns):
+    found = predict_values(fit_columns({"x": [1.0, 2], "y": [2.0, 4]}, "linear"), {"x": "3"})
+    assert "only 2 rows" in found.notes[0]

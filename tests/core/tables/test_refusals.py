@@ -44,7 +44,7 @@ def test_what_is_not_a_file_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"encoding": "utf-8"}, "not valid UTF-8 .* --encoding"),
+        ({"encoding": "utf-8"}, "not valid UTF-8 .*--encoding"),
         ({"header_row": 9}, "no names in row 9"),
         ({"types": {"z": "date"}}, "no column “z”"),
     ],

@@ -93,7 +93,7 @@ def test_type_is_judged_on_all_rows(read, monkeypatch):
     table = read(f"a;b;c;d\n{start}0,5;oops;x;True\n" + "1;1;y;False\n" * 20_000)
     a, b, c, d = table.columns
     assert a.values[49_999:50_001].tolist() == [49_999, 0.5]
-    assert b.kind == "number" and "line 50,002" in b.warnings[0]
+    assert b.kind == "number" and "line 50002" in b.warnings[0]
     assert c.levels == ("00", "01", "02", "x", "y")
     assert d.levels == ("False", "True")
 
@@ -166,7 +166,7 @@ def test_an_unknown_date_order_is_refused_only_when_the_column_is_used(read):
     table = read(text)
     assert table.reading.unsettled == ("date_order",)
     assert prepare(table, Roles(target="y", features=("x",))).counts.used == 2
-    with pytest.raises(InputError, match=r"“03/04/2025” in line 3 .* --date-order mdy"):
+    with pytest.raises(InputError, match=r"“03/04/2025” in line 3 .*--date-order dmy or mdy"):
         prepare(table, Roles(target="y", features=("day",)))
     assert read(text, date_order="mdy").column("day").values[1] == seconds(2025, 3, 4)
     assert read(text, date_order="dmy").column("day").values[1] == seconds(2025, 4, 3)
@@ -195,7 +195,9 @@ def test_dates_that_disagree_or_may_start_with_the_year_are_refused(column, cell
     ],
 )
 def test_an_unknown_decimal_mark_is_refused_until_chosen(column, cells, separator):
-    assert "--decimal comma" in column(*cells, separator=separator).refusal
+    assert column(*cells, separator=separator).refusal.endswith(
+        ("(--decimal point or comma).", "(--decimal comma or point).")
+    )
     readings = [column(*cells, separator=separator, decimal=mark) for mark in ".,"]
     assert not any(reading.refusal for reading in readings)
     assert readings[0].values[1] != readings[1].values[1]

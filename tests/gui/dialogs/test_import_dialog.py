@@ -127,3 +127,12 @@ def test_a_workbook_offers_its_sheets(open_dialog, pick, tmp_path):
     assert dialog.sheet.isVisible() and not dialog.encoding.isVisible()
     pick(dialog.sheet, "Second")
     assert headings(dialog) == ["b", "y"]
+
+
+def test_a_long_heading_keeps_both_its_ends(open_dialog, tmp_path):
+    path = tmp_path / "long.csv"
+    path.write_text(f"{'long name ' * 20},y\n1,2\n3,4\n")
+    dialog = open_dialog(path)
+    assert dialog.windowTitle() == "Import settings"
+    assert dialog.table.columnWidth(0) < dialog.width() / 2
+    assert dialog.table.horizontalHeader().textElideMode() == Qt.TextElideMode.ElideMiddle
