@@ -83,7 +83,7 @@ def test_many_rows_switch_to_the_low_rank_form_and_say_so(params, limit, small_l
     data = wave(600)
     model = fit(data, **params)
     assert len(model.centres) == 60
-    assert "low-rank" in model.summarize(data).notes[0]
+    assert "low-rank" in " ".join(model.summarize(data).notes)
     assert excess_error(model) < limit  # a straight line scores 12
     assert coverage(model, wave(2000, seed=1)) == pytest.approx(0.9, abs=0.04)
 
@@ -135,7 +135,7 @@ def test_a_table_pasted_twice_is_no_more_confident_and_little_worse():
     assert 1 + excess_error(double) < 1.08 * (1 + excess_error(single))
     widths = [model.errors.half_width(0.9, None) for model in (single, double)]
     assert widths[1] == pytest.approx(widths[0], rel=0.15)
-    assert "100 rows" in double.summarize(twice).notes[0]
+    assert "100 rows" in " ".join(double.summarize(twice).notes)
 
 
 def test_the_curve_does_not_sag_between_replicated_levels():
