@@ -32,7 +32,11 @@ def with_labels(
 
     A few new rows may hold only “None” or “1.10”. `read_again` is given the types to impose.
     """
-    doubtful = [c for c in coders if c.levels and table.column(c.name).kind != "category"]
+    doubtful = [
+        c
+        for c in coders
+        if c.levels and (table.column(c.name).kind != "category" or "NA" in c.levels)
+    ]
     if not doubtful:
         return table
     again = read_again({table.column(coder.name).name: "category" for coder in doubtful})
@@ -53,7 +57,7 @@ def with_labels(
 def _match(table: Table, coder: Coder) -> Column:
     from regress_core.tables.convert import as_kind
 
-    column = as_kind(table.column(coder.name), coder.kind, coder.levels)
+    column = as_kind(table.column(coder.name), coder.kind, coder.levels, coder.unit)
     if coder.unit and column.unit and column.unit != coder.unit:
         raise InputError(
             f"{table.name} gives “{coder.name}” in {column.unit}, but the fit is in {coder.unit}."

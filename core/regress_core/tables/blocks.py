@@ -45,6 +45,7 @@ class Splitter:
     as_text: Collection[int]
     misfits: list[int] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    blank_lines: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._width = len(self.layout.headings)
@@ -62,8 +63,8 @@ class Splitter:
         )
         return [left_out, *self.remarks[:3]]
 
-    def split_regular(self, text: str) -> list[Array] | None:
-        """The columns, or None unless each line is one row of data."""
+    def split_regular(self, text: str, first_line: int) -> Block | None:
+        """None unless each line is one row of data, or blank."""
         if self.separator == WIDE_GAPS or not self.separator.isascii():
             return None
         separator = {SPACES: r"\s+", NO_SEPARATOR: UNIT_SEPARATOR}.get(
@@ -80,15 +81,36 @@ class Splitter:
         n_rows = len(columns[0])
         if '"' in text and n_rows != text.count("\n") + (not text.endswith("\n")):
             return None
-        blank = pd.isna(columns[-1])
-        if blank.any() and (self._is_spaced or self._is_cut_short(text)):
+        if _may_hold_comments(columns[0], text):
             return None
-        for column in columns[:-1]:
-            if blank.any():
-                blank &= pd.isna(column)
-        if blank.any() or _may_hold_comments(columns[0]):
+        lines = np.arange(first_line, first_line + n_rows)
+        doubtful = pd.isna(columns[-1])
+        if doubtful.any() and self._is_cut_short(text):
             return None
-        return columns
+        for column in () if self._is_spaced else columns[:-1]:
+            if doubtful.any():
+                doubtful &= pd.isna(column)
+        if not doubtful.any():
+            return Block(columns, lines, n_rows)
+        blanks = self._blanks_among(np.flatnonzero(doubtful).tolist(), text, n_rows)
+        if blanks is None:
+            return None
+        self.blank_lines += lines[blanks].tolist()
+        return Block([np.delete(c, blanks) for c in columns], np.delete(lines, blanks), n_rows)
+
+    def _blanks_among(self, rows: list[int], text: str, n_rows: int) -> list[int] | None:
+        """The `rows` that are blank lines, or None unless the others are whole rows of data."""
+        lines = text.removesuffix("\n").split("\n")
+        if len(lines) != n_rows:
+            return None
+        blanks = []
+        records = split_lines([lines[row] + "\n" for row in rows], self.separator)
+        for row, (_, cells) in zip(rows, records, strict=True):
+            if not "".join(cells).strip():
+                blanks.append(row)
+            elif (self._is_spaced and len(cells) != self._width) or _is_remark(cells):
+                return None
+        return blanks
 
     def split_irregular(self, text: str, first_line: int) -> Block:
         """Raises `OpenQuote` if `text` stops inside a quoted cell."""
@@ -96,7 +118,7 @@ class Splitter:
         records = list(split_lines(lines, self.separator, first_line))
         if self._is_cut_short(text):
             line = records[-1][0]
-            records[-1] = (line, ["NA"])
+            records[-1] = (line, ["NaN"])
             self.remarks.append(f"Left out line {line}: the file stops in the middle of it.")
         tidy = io.StringIO()
         writer = csv.writer(tidy, delimiter=UNIT_SEPARATOR, lineterminator="\n")
@@ -114,14 +136,17 @@ class Splitter:
         """The cells to read, or None if the line is no row of the table."""
         joined = "".join(cells)
         if not joined.strip():
+            self.blank_lines.append(line)
             return None
-        if joined.lstrip()[0] in "#/%-=`" and _is_remark(Row(line, cells)):
+        if _is_remark(cells):
             return None
         if "\n" in joined:
             self._check_quotation(line, cells)
         if len(cells) == self._width or (len(cells) < self._width and not self._is_spaced):
             return cells
         row = Row(line, cells)
+        if not row.values and not self._is_spaced and self.blank_lines[-1:] == [line - 1]:
+            return cells[: self._width]  # it may head a wider table
         if not row.values or (0 in self.layout.valued and _is_sentence(row)):
             return None if self.layout.valued else cells[: self._width]
         # Only a number can show that nothing before it has slipped into the wrong column.
@@ -130,7 +155,7 @@ class Splitter:
         if len(cells) > self._width and (row.extent <= self._used or has_note):
             return cells[: self._used]
         self.misfits.append(line)
-        return ["NA"]
+        return ["NaN"]
 
     def _check_quotation(self, line: int, cells: list[str]) -> None:
         for cell in cells:
@@ -184,14 +209,19 @@ class Splitter:
         return [np.asarray(column) for _, column in frame.items()]
 
 
-def _may_hold_comments(first_column: Array) -> bool:
+def _may_hold_comments(first_column: Array, text: str) -> bool:
     if first_column.dtype != object:
         return False
     starts = ("#", "//", "% ", "---", "===", "```")
+    if not any(start in text for start in starts):
+        return False
     return any(isinstance(cell, str) and cell.startswith(starts) for cell in first_column.tolist())
 
 
-def _is_remark(row: Row) -> bool:
+def _is_remark(cells: list[str]) -> bool:
+    if "".join(cells).lstrip()[0] not in "#/%-=`":
+        return False
+    row = Row(0, cells)
     return row.is_comment or (row.is_rule and bool(row.words))
 
 

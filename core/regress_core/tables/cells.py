@@ -39,9 +39,14 @@ class Cells:
             return str(self.texts[self.codes[row]])
         return "" if math.isnan(self.numbers[row]) else number_label(self.numbers[row])
 
-    def first(self, n_rows: int) -> "Cells":
-        codes = None if self.codes is None else self.codes[:n_rows]
-        return replace(self, numbers=self.numbers[:n_rows], codes=codes)
+    def take(self, rows: slice | Array) -> "Cells":
+        codes = None if self.codes is None else self.codes[rows]
+        return replace(self, numbers=self.numbers[rows], codes=codes)
+
+    def with_empty(self, before: Array) -> "Cells":
+        """With an empty cell put before each of these rows."""
+        codes = None if self.codes is None else np.insert(self.codes, before, -1)
+        return replace(self, numbers=np.insert(self.numbers, before, np.nan), codes=codes)
 
 
 class CellsBuilder:

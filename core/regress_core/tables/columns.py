@@ -12,7 +12,14 @@ from regress_core.formatting import count, listing, quoted
 from regress_core.plugin.task import Task
 from regress_core.tables import readings as texts_as
 from regress_core.tables.cells import Cells
-from regress_core.tables.dates import DAY, date_label, likely_date, number_as_date, read_date
+from regress_core.tables.dates import (
+    DAY,
+    date_label,
+    lacks_year,
+    likely_date,
+    number_as_date,
+    read_date,
+)
 from regress_core.tables.labels import category_column
 from regress_core.tables.names import find_name
 from regress_core.tables.numbers import number_label, read_number
@@ -55,10 +62,16 @@ class Judge:
         for position, (name, column, readings) in enumerate(zip(names, cells, found, strict=True)):
             task.progress(1)
             kind = kinds.get(position)
-            if readings:
+            if (
+                kind in (None, "date")
+                and column.codes is not None
+                and texts_as.mostly(column, lacks_year)
+            ):
+                columns.append(self._without_years(name, column))
+            elif readings:
                 columns.append(self._from_texts(name, column, readings, shown))
             elif kind == "category" or column.codes is not None:
-                columns.append(category_column(name, column))
+                columns.append(category_column(name, column, chosen=kind == "category"))
             else:
                 columns.append(self._from_numbers(name, column, kind))
         return columns
@@ -75,6 +88,16 @@ class Judge:
                 return Column(name, "date", values)
         return Column(name, "number", cells.numbers)
 
+    def _without_years(self, name: str, cells: Cells) -> Column:
+        n_rows = len(cells.numbers)
+        row = next(row for row in range(n_rows) if lacks_year(cells.text(row)))
+        refusal = (
+            f"In “{name}”, “{cells.text(row).strip()}” in {self.locate(row)} is a date without a "
+            "year. Save the dates with their years, or open the workbook that they came from. To "
+            "use them as labels, choose the type category in the import settings (--type)."
+        )
+        return Column(name, "date", np.full(n_rows, np.nan), refusal=refusal)
+
     def _from_texts(self, name: str, cells: Cells, readings: Readings, shown: set[str]) -> Column:
         assert cells.codes is not None
         if readings.kind == "number":
@@ -87,7 +110,9 @@ class Judge:
         values = np.where(cells.codes < 0, numbers, np.append(by_text, np.nan)[cells.codes])
         strays = np.append(np.isnan(by_text) & ~readings.missing, False)[cells.codes]
         strays |= np.isnan(numbers) & ~np.isnan(cells.numbers)
-        warnings = self._strays(name, cells, strays, readings.kind)
+        warnings = self._strays(name, cells, strays, readings.kind, readings.unit)
+        if readings.doubt:
+            warnings += (f"In “{name}”, {readings.doubt}",)
         if readings.kind == "date":
             warnings += self._midnight(name, values)
         elif ways == [","] and "," not in (*shown, self.options.decimal):
@@ -151,7 +176,9 @@ class Judge:
             f"({flag} {' or '.join(answers)})."
         )
 
-    def _strays(self, name: str, cells: Cells, strays: Array, kind: str) -> tuple[str, ...]:
+    def _strays(
+        self, name: str, cells: Cells, strays: Array, kind: str, unit: str = ""
+    ) -> tuple[str, ...]:
         rows = np.flatnonzero(strays)
         if not len(rows):
             return ()
@@ -161,10 +188,11 @@ class Judge:
         ]
         if len(rows) > _STRAYS_SHOWN:
             places.append(count(len(rows) - _STRAYS_SHOWN, "more cell"))
+        in_unit = f" in {unit}" if unit else ""
         verdict = (
-            f"is not a {kind}, so it counts"
+            f"is not a {kind}{in_unit}, so it counts"
             if len(rows) == 1
-            else f"are not {kind}s, so they count"
+            else f"are not {kind}s{in_unit}, so they count"
         )
         return (f"In column “{name}”, {listing(places)} {verdict} as missing.",)
 
@@ -207,6 +235,10 @@ def _interpret(cells: Cells, kind: Kind | None, task: Task) -> Readings | None:
     """The column's texts as numbers or dates, or None if it has none or they are labels."""
     if cells.codes is None or kind == "category":
         return None
+    if kind != "date" and (
+        durations := texts_as.read_durations(cells, task, even_clocks=kind == "number")
+    ):
+        return durations
     if kind:
         return (texts_as.read_numbers if kind == "number" else texts_as.read_dates)(cells, task)
     if texts_as.worth_reading(cells, read_number):

@@ -9,21 +9,27 @@ from numpy.dtypes import StringDType
 from regress_core.plugin.task import Task
 from regress_core.tables.cells import Cells, cells_of
 from regress_core.tables.columns import Judge
-from regress_core.tables.dates import date_label
+from regress_core.tables.dates import DAY, date_label
+from regress_core.tables.durations import SECONDS
 from regress_core.tables.numbers import number_label, read_number
 from regress_core.tables.options import Kind, ReadOptions
 from regress_core.tables.table import Column
 
 
-def as_kind(column: Column, kind: Kind, levels: Sequence[str] = ()) -> Column:
+def as_kind(column: Column, kind: Kind, levels: Sequence[str] = (), unit: str = "") -> Column:
     """`column` as `kind`, with whatever cannot be read that way missing.
 
     A number that is to be a label takes its spelling from `levels`, so that 7 finds "007".
+    Times of day are durations if `unit` is seconds.
     Raises `InputError` if the values could be read in two ways.
     """
     column.check_usable()
     if column.kind == kind:
         return column
+    if kind == "date" and column.unit == SECONDS:
+        return replace(column, kind=kind, unit="")
+    if column.kind == "date" and unit == SECONDS and not (abs(column.values) > DAY).any():
+        return replace(column, kind=kind, unit=unit)
     if column.kind == "category":
         texts = np.array(column.levels, dtype=StringDType())
         cells = Cells(np.full(len(column.values), np.nan), column.values, texts)

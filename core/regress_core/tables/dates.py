@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
@@ -35,16 +36,26 @@ _MONTHS = {
     for spelling in (name, name[:4], name[:3])
     if spelling != "jui"
 }
+# Hours ahead of UTC. CST, IST and BST are left out, since each names several zones.
+_ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "JST": 9}
+_ZONES |= {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _TIME = re.compile(
-    r"(?:^|[ T_]|, )(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)?"
-    r" ?(?:Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?)?$",
+    r"(?:^|[ T_]|, )(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+|:\d{3})?))? ?(?:([ap])\.?m\.?)?"
+    rf" ?({'|'.join(_ZONES)})?(?:([-+])(\d\d|(?<=[TC].)\d):?(\d\d)?)?$",
     re.IGNORECASE,
 )
+_ISO = re.compile(r"\d{4}-(..-|W\d\d)|\d{8}T\d{4}")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.] ?|年)(\d\d?)(?:(?:[-/.] ?|月)(\d\d?)[日.]?|月)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+_NUMBERED_MONTH = re.compile(r"(\d{4})m(\d\d?)")
 _MONTH_AND_YEAR = re.compile(r"(\d\d?)[-/](\d{4})")
 _QUARTER = re.compile(r"(?P<year>\d{4})[- ]?q(?P<quarter>[1-4])|q(?P<q>[1-4])[- /](?P<y>\d{4})")
+_HOUR = re.compile(r"(0?[1-9]|1[0-2]) ?([ap]\.?m\.?)", re.IGNORECASE)
+_DAY_AND_MONTH = re.compile(
+    r"\d\d?(?:st|nd|rd|th|\.)?[-/ ]?([^\W\d_]+)\.?|([^\W\d_]+)\.?[-/ ]\d\d?(?:st|nd|rd|th)?"
+)
+_SPLIT_YEAR = re.compile(r"\s*(\d{4})[-/–](\d\d|\d{4})\s*")
 _WORDS = re.compile(r"(\d+)(?:st|nd|rd|th)?|([^\W\d_]+)")
 
 
@@ -60,13 +71,15 @@ def read_date(text: str) -> Moment | None:
     """A date, a time or both. A time alone falls on 1 January 1970; one with a zone is in UTC."""
     if len(text) > _LONGEST:
         return None
-    if text[4:5] == text[7:8] == "-":
+    if _ISO.match(text):
         try:
             seconds = seconds_of(datetime.fromisoformat(text))
             return Moment(seconds, seconds, seconds)
         except ValueError:
             pass
     text = clean_label(text)
+    if hour := _HOUR.fullmatch(text):
+        text = f"{hour[1]}:00 {hour[2]}"
     clock = _TIME.search(text)
     if clock is None:
         return _read_day(text)
@@ -75,6 +88,20 @@ def read_date(text: str) -> Moment | None:
         return Moment(seconds, seconds, seconds)
     day = _read_day(text[: clock.start()])
     return day and Moment(day.dmy + seconds, day.mdy + seconds, day.ymd + seconds)
+
+
+def lacks_year(text: str) -> bool:
+    """Whether `text` is a day and a month alone, as in a spreadsheet's 3-Mar."""
+    match = _DAY_AND_MONTH.fullmatch(clean_label(text).casefold())
+    return bool(match and (match[1] or match[2]) in _MONTHS and not read_date(text))
+
+
+def split_year_starts(texts: Sequence[str]) -> dict[int, float]:
+    """The first year of each text such as 2010-11, by position, if they are seasons, not months."""
+    matches = {at: match for at, text in enumerate(texts) if (match := _SPLIT_YEAR.fullmatch(text))}
+    if len(matches) < 2 or not all(str(int(m[1]) + 1).endswith(m[2]) for m in matches.values()):
+        return {}
+    return {at: _day(int(match[1]), 1, 1) for at, match in matches.items()}
 
 
 def seconds_of(moment: datetime) -> float:
@@ -107,10 +134,11 @@ def number_as_date(number: float) -> float:
 
 
 def _read_clock(clock: re.Match[str]) -> float:
-    hours, minutes, seconds, half, zone_sign, zone_hours, zone_minutes = clock.groups("0")
+    hours, minutes, seconds, half, zone, zone_sign, zone_hours, zone_minutes = clock.groups("0")
     hour = int(hours) if half == "0" else int(hours) % 12 + 12 * (half.lower() == "p")
     offset = (int(zone_hours) * 3600 + int(zone_minutes) * 60) * (-1 if zone_sign == "-" else 1)
-    return hour * 3600 + int(minutes) * 60 + float(seconds.replace(",", ".")) - offset
+    offset += _ZONES.get(zone.upper(), 0) * 3600
+    return hour * 3600 + int(minutes) * 60 + float(re.sub("[,:]", ".", seconds)) - offset
 
 
 @lru_cache(maxsize=4096)
@@ -133,6 +161,8 @@ def _unmistakable_day(text: str) -> float:
     if match := _YEAR_FIRST.fullmatch(text):
         is_decimal = "." in text and not match[3]
         return math.nan if is_decimal else _day(int(match[1]), int(match[2]), int(match[3] or 1))
+    if match := _NUMBERED_MONTH.fullmatch(text):
+        return _day(int(match[1]), int(match[2]), 1)
     if match := _MONTH_AND_YEAR.fullmatch(text):
         return _day(int(match[2]), int(match[1]), 1)
     if match := _QUARTER.fullmatch(text):

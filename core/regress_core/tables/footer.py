@@ -17,7 +17,11 @@ _SUMMARY = re.compile(
     |合计|总计|合計|平均值?|итого|всего)(\ \(.*\))?\ ?[:.]?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_SUMMARY_TOO = re.compile(r"(min|max|minimum|maximum|count|n|sd|se|sem)[:.]?", re.IGNORECASE)
+_SUMMARY_TOO = re.compile(
+    r"""(min|max|minimum|maximum|count|n|sd|se|sem|cv|rsd|var|variance|range|slope|gradient
+    |intercept|correlation|r|r\^?[2²]|r[ -]squared?|rsq|rmse)\ ?[:.=]?""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def find_footer(columns: Sequence[Cells], lines: Array, valued: frozenset[int]) -> list[Row]:

@@ -1,6 +1,8 @@
 """From the cells of a file or sheet to a table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
@@ -24,6 +26,7 @@ from regress_core.tables.options import (
     Reading,
     ReadOptions,
 )
+from regress_core.tables.sections import Sections
 from regress_core.tables.table import Table
 
 
@@ -41,20 +44,30 @@ class Grid:
     found: ReadOptions
     sheets: tuple[str, ...] = ()
     warnings: list[str] = field(default_factory=list)
+    blank_lines: Sequence[int] = ()
+
+    @property
+    def counted_in(self) -> Literal["line", "row"]:
+        return "row" if self.sheets else "line"
+
+    def take(self, rows: slice | Array) -> "Grid":
+        return replace(self, columns=[c.take(rows) for c in self.columns], lines=self.lines[rows])
 
 
 def table_from_grid(grid: Grid, options: ReadOptions, task: Task) -> Table:
     layout = grid.layout
+    grid = _first_table(grid)
     footer = find_footer(grid.columns, grid.lines, layout.valued)
-    n_rows = len(grid.lines) - len(footer)
-    cells = [column.first(n_rows) for column in grid.columns]
-    kept = [place for place, c in enumerate(cells) if layout.headings[place] or not _is_blank(c)]
-    if not n_rows or not kept:
+    grid = grid.take(slice(len(grid.lines) - len(footer)))
+    kept = [p for p, c in enumerate(grid.columns) if layout.headings[p] or not _is_blank(c)]
+    if not len(grid.lines) or not kept:
         raise InputError(f"{grid.name} has no rows of data.")
+    if len(layout.headings) == 1:
+        grid = _with_empty_cells(grid)
 
-    lines = grid.lines[:n_rows]
+    cells, lines = grid.columns, grid.lines
     starts = np.append(0, np.flatnonzero(np.diff(lines) != 1) + 1)
-    reading = Reading(sheets=grid.sheets, counted_in="row" if grid.sheets else "line")
+    reading = Reading(sheets=grid.sheets, counted_in=grid.counted_in)
     table = Table(grid.name, (), reading=reading, lines=np.column_stack([starts, lines[starts]]))
     judge = Judge(options, table.locate, grid.found.separator, grid.found.decimal)
     names = layout.names
@@ -84,6 +97,36 @@ def table_from_grid(grid: Grid, options: ReadOptions, task: Task) -> Table:
         warnings=tuple(warnings),
         reading=reading.model_copy(update={"summary": summary}),
     )
+
+
+def _first_table(grid: Grid) -> Grid:
+    """Without the repeats of its header, or any other table under it."""
+    sections = Sections(grid.layout, grid.columns, grid.lines)
+    repeats = sections.repeated_headers()
+    if other := sections.other_table():
+        start, header = other
+        warning = (
+            f"Left out everything from {grid.counted_in} {grid.lines[start]}, where another table "
+            f"starts (“{header.cell(min(header.words))}”). To read that one, choose its header "
+            f"row in the import settings (--header-row {header.line})."
+        )
+        grid = replace(grid.take(slice(start)), warnings=[warning, *grid.warnings])
+    if repeats:
+        return grid.take(~np.isin(np.arange(len(grid.lines)), repeats))
+    return grid
+
+
+def _with_empty_cells(grid: Grid) -> Grid:
+    """In a single column a blank line is an empty cell, unless one follows every line."""
+    header_line = grid.layout.header_line
+    steps = np.diff(np.append(header_line, grid.lines) if header_line else grid.lines)
+    blanks = np.array([*grid.layout.blank_lines, *grid.blank_lines], dtype=int)
+    blanks = blanks[blanks < grid.lines[-1]]
+    if not len(blanks) or (steps > 1).all():
+        return grid
+    before = np.searchsorted(grid.lines, blanks)
+    columns = [column.with_empty(before) for column in grid.columns]
+    return replace(grid, columns=columns, lines=np.insert(grid.lines, before, blanks))
 
 
 def _is_blank(cells: Cells) -> bool:

@@ -19,6 +19,8 @@ _UNIT = re.compile(
       | kelvin|lux|ntu|yyyy\S*|dd\S+yy|hh:mm\S*|元|万元|米|秒|年 )""",
     re.VERBOSE,
 )
+_STATISTICS = {"Smp", "Avg", "Min", "Max", "Tot", "Std", "WVc", "TMn", "TMx"}
+_SHORT_NAME = re.compile(r"[^\s:]+( ?[(\[].*[)\]])?")
 _COMMENT_MARK = re.compile(r"^\s*(#+|//|%(?= ))\s*(?!\s|of )")
 
 
@@ -59,10 +61,12 @@ def guess_header(rows: Sequence[Row], separator: str | None) -> Row | None:
         for row in above
         if not _has_figures(row, min(valued)) and len(row.words) > len(row.values)
     ]
-    exact = [row for row in comments if row.extent == typical.extent]
+    exact = [row for row in comments if typical.extent <= row.extent <= len(typical.cells)]
     for group in (wordy, exact, above):
         if candidates := [row for row in group if names_columns(row)]:
-            return _top_of_header(candidates, exact, rows[start:])
+            header = _top_of_header(candidates, exact, rows[start:])
+            between = [row for row in rows[:start] if row.line > header.line]
+            return None if _end_settings(between, typical) else header
     return typical if _names_look_like_values(typical, rows[start + 1 :]) else None
 
 
@@ -74,7 +78,7 @@ def _top_of_header(candidates: Sequence[Row], comments: Sequence[Row], body: Seq
         is_complete = upper.filled >= header.filled and upper.values <= header.values
         if is_complete and holds_units(header, body):
             return upper
-        if not (is_complete and upper not in comments and _could_be_data(header, body)):
+        if not (is_complete and upper not in comments and _could_be_data(header, upper, body)):
             # A heading merged over two rows is in the upper one.
             merged = [header.cell(place) or upper.cell(place) for place in range(len(header.cells))]
             return replace(header, cells=merged)
@@ -82,11 +86,13 @@ def _top_of_header(candidates: Sequence[Row], comments: Sequence[Row], body: Seq
     return header
 
 
-def _could_be_data(row: Row, body: Sequence[Row]) -> bool:
+def _could_be_data(row: Row, upper: Row, body: Sequence[Row]) -> bool:
     """Whether a row could be labels like the others, with one word such as "n.d." for numbers."""
     valued = body[0].values
     if _has_figures(row, min(valued)):
         return True
+    if len(upper.cells) == len(body[0].cells) == 1:  # only its wording tells a name from a title
+        return bool(_SHORT_NAME.fullmatch(upper.cell(0)))
     if len({row.cell(place) for place in row.words & valued}) != 1 or not body[0].words:
         return False
     place = min(body[0].words)
@@ -122,6 +128,17 @@ def first_typical(rows: Sequence[Row]) -> int | None:
 def _are_settings(rows: Sequence[Row], positions: Sequence[int]) -> bool:
     keys = [rows[position].cell(0) for position in positions if 0 in rows[position].words]
     return len(set(keys)) == len(positions) < len(rows) - positions[-1]
+
+
+def _end_settings(rows: Sequence[Row], typical: Row) -> bool:
+    """Whether the rows are such as "Points,3" and then a word like "DATA", over bare figures."""
+    are_keyed = not typical.words and all(0 in row.words for row in rows)
+    return are_keyed and len(rows) > 2 and rows[-1].filled == {0} and bool(rows[-2].values)
+
+
+def names_statistics(row: Row) -> bool:
+    """Whether the row is a logger's note, under the units, of how each column was sampled."""
+    return 0 not in row.filled and all(row.cell(place) in _STATISTICS for place in row.filled)
 
 
 def _counts_columns(row: Row, below: Sequence[Row]) -> bool:

@@ -1,5 +1,6 @@
 """A column of cells as a category."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -12,8 +13,11 @@ from regress_core.tables.names import clean_label
 from regress_core.tables.numbers import MISSING_LABELS, number_label
 from regress_core.tables.table import Column
 
+_CODE = re.compile(r"[A-Z]{2,5}")
 
-def category_column(name: str, cells: Cells) -> Column:
+
+def category_column(name: str, cells: Cells, *, chosen: bool) -> Column:
+    """Among codes such as EU and AS, NA is a label too if the user has `chosen` this kind."""
     n_rows = len(cells.numbers)
     codes = np.full(n_rows, -1, dtype=np.int32) if cells.codes is None else cells.codes
     is_number = ~np.isnan(cells.numbers)
@@ -33,9 +37,18 @@ def category_column(name: str, cells: Cells) -> Column:
         codes[is_number] = len(labels) + number_codes
         labels += map(number_label, numbers)
     levels = tuple(sorted(set(labels) - MISSING_LABELS))
+    warnings = _case_warnings(name, levels)
+    if "NA" in labels and all(map(_CODE.fullmatch, levels)):
+        if chosen:
+            levels = tuple(sorted([*levels, "NA"]))
+        elif levels:
+            warnings += (
+                f"In “{name}”, “NA” counts as missing. If it is a label like “{levels[0]}”, choose "
+                f'the type category in the import settings (--type "{name}=category").',
+            )
     position = {level: index for index, level in enumerate(levels)}
     lookup = np.array([*(position.get(label, -1) for label in labels), -1], dtype=np.int32)
-    return Column(name, "category", lookup[codes], levels, warnings=_case_warnings(name, levels))
+    return Column(name, "category", lookup[codes], levels, warnings=warnings)
 
 
 def _case_warnings(name: str, levels: Sequence[str]) -> tuple[str, ...]:

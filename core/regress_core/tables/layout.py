@@ -9,6 +9,7 @@ from regress_core.tables.header import (
     first_typical,
     guess_header,
     holds_units,
+    names_statistics,
     uncommented,
     valued_places,
 )
@@ -23,6 +24,7 @@ class Layout:
     """`headings` and `units` have an entry for each column, empty where the source has none.
 
     `body` holds the first rows of data, and `valued` the places of numbers and dates in them.
+    `blank_lines` are those between the header and the body.
     """
 
     header_line: int
@@ -30,6 +32,7 @@ class Layout:
     units: tuple[str, ...]
     body: Sequence[Row]
     valued: frozenset[int]
+    blank_lines: tuple[int, ...]
 
     @property
     def names(self) -> list[str]:
@@ -43,9 +46,11 @@ def find_layout(
 ) -> Layout:
     """From the first rows that are not blank. `separator` is None for a sheet."""
     check_limit(max((len(row.cells) for row in rows), default=0), MAX_COLUMNS, name, "columns")
+    filled_lines = {row.line for row in rows}
     rows = [row for row in rows if not row.is_rule]
     if not rows:
         raise InputError(f"{name} is empty.")
+    rows = _without_statistics(rows)
     if header_row:
         header = next((row for row in rows if row.line == header_row), None)
         if header is None:
@@ -67,13 +72,22 @@ def find_layout(
     if header and len(header.cells) < width and not header_row:
         header = _widened(name, header, body, separator)
     places = range(max(width, len(header.cells) if header else 0))
+    under_header = range(header.line + 1, body[0].line) if header else ()
     return Layout(
         header.line if header else NO_HEADER,
         tuple(header.cell(place) if header else "" for place in places),
         tuple(_bare_unit(units.cell(place)) if units else "" for place in places),
         body,
         valued_places(body),
+        tuple(line for line in under_header if line not in filled_lines),
     )
+
+
+def _without_statistics(rows: Sequence[Row]) -> Sequence[Row]:
+    for position, row in enumerate(rows[2:], 2):
+        if names_statistics(row) and holds_units(rows[position - 1], rows[position + 1 :]):
+            return [*rows[:position], *rows[position + 1 :]]
+    return rows
 
 
 def _without_titles(rows: Sequence[Row], keep_words: bool) -> Sequence[Row]:

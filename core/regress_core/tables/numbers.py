@@ -4,6 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
+from regress_core.tables.dates import lacks_year, read_date
 from regress_core.tables.names import clean_label
 
 _SPREADSHEET_ERRORS = {
@@ -31,11 +32,15 @@ _NUMBER = re.compile(
     rf"""(?P<before>[-+(]?)\ *(?P<currency>{_CURRENCY})?\ *(?P<after>[-+(]?)
     (?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)
     (?P<exponent>[eE][-+]?\d+|[dD][-+]\d+)?
-    (?P<minus>-?)\ *
+    (?P<minus>-(?![^\W\d_]))?\ *
     (?P<unit>[%‰]|{_CURRENCY}|(?:°|℃|[^\W\d_])(?:[^\W\d_]|[/°·]|(?<=m)[23]){{0,11}})?
     (?P<close>\)?)""",
     re.VERBOSE,
 )
+_POWER_OF_TEN = re.compile(r"(?<=\d) ?[×xX*·⋅] ?10(?:(?:\^|\*\*)([-+]?\d+)|([⁻⁺]?[⁰¹²³⁴-⁹]+))")
+_NO_CENTS = re.compile(r"(?<=\d),--?(?= ?€?$)")
+_SUPERSCRIPTS = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
+_ORDINAL = re.compile(r"\d*(1st|2nd|3rd|\dth)", re.IGNORECASE)
 _PLAIN_DECIMAL = re.compile(r"-?\d+\.(\d\d?|\d{4,})")
 _UNGROUPED = re.compile(r"\d*\.?\d*")
 _GROUPED = re.compile(r"(?!0)(\d{1,3}([,' ])\d{3}(\2\d{3})*|\d\d?(,\d\d)+,\d{3})(\.\d*)?")
@@ -57,16 +62,21 @@ def is_missing(text: str) -> bool:
     return folded in _MISSING_FOLDED or bool(_NOT_FINITE.fullmatch(folded))
 
 
-def is_currency(unit: str) -> bool:
-    return bool(_CURRENCY_ALONE.fullmatch(unit))
+def split_currency(unit: str) -> tuple[str, str]:
+    """A unit's currency sign, if it starts with one, and the rest: "$" and "k"."""
+    match = _CURRENCY_ALONE.match(unit)
+    return (match[0], unit[match.end() :]) if match else ("", unit)
 
 
 def read_number(text: str) -> Number | None:
     if _PLAIN_DECIMAL.fullmatch(text):  # by far the commonest, so it takes a short cut
         return Number(float(text), math.nan)
     text = text.strip() if text.isascii() else clean_label(text).translate(_PLAIN)
-    match = _NUMBER.fullmatch(text) if len(text) < _LONGEST else None
-    if not match:
+    if len(text) >= _LONGEST:
+        return None
+    text = _POWER_OF_TEN.sub(_as_exponent, _NO_CENTS.sub(",00", text))
+    match = _NUMBER.fullmatch(text)
+    if not match or (match["unit"] and _only_looks_measured(text)):
         return None
     before, currency, after, digits, exponent, minus, unit, close = match.groups("")
     signs = before + after + minus + close
@@ -81,6 +91,16 @@ def read_number(text: str) -> Number | None:
     if currency in ("$", "£", "¥") and "," in digits and not math.isnan(point):
         comma = math.nan  # where these signs come first, a comma separates thousands
     return Number(point, comma, currency + unit)
+
+
+def _as_exponent(power: re.Match[str]) -> str:
+    return "e" + (power[1] or power[2].translate(_SUPERSCRIPTS))
+
+
+def _only_looks_measured(text: str) -> bool:
+    """2nd, 3 Mar and 9 am have the form of a number with a unit."""
+    is_hour = text[-1] in "mM" and text[-2] in "apAP" and read_date(text)
+    return bool(is_hour or _ORDINAL.fullmatch(text) or lacks_year(text))
 
 
 def _value(sign: str, digits: str, exponent: str) -> float:

@@ -3,20 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from numpy.dtypes import StringDType
 
 from regress_core.base import Array
 from regress_core.plugin.task import Task
+from regress_core.tables.bulk import iso_dates, plain_numbers
 from regress_core.tables.cells import Cells
-from regress_core.tables.dates import Moment, read_date
-from regress_core.tables.numbers import Number, is_currency, is_missing, read_number
+from regress_core.tables.dates import Moment, read_date, split_year_starts
+from regress_core.tables.durations import SECONDS, read_duration
+from regress_core.tables.numbers import is_missing, read_number
+from regress_core.tables.suffixes import settle_unit
 
 _BATCH = 4_096
-_NO_NUMBER = Number(np.nan, np.nan)
-_NO_DATE = Moment(np.nan, np.nan, np.nan)
+_SAMPLE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,7 @@ class Readings:
     """`ways` holds each text's value under each decimal mark or date order; NaN if it has none.
 
     `missing` marks the texts that stand for no value, and `counts` says how often each occurs.
+    `doubt` words an assumption that the user should know of.
     """
 
     kind: Literal["number", "date"]
@@ -32,6 +36,7 @@ class Readings:
     ways: dict[str, Array]
     missing: Array
     unit: str = ""
+    doubt: str = ""
 
     @property
     def readable(self) -> Array:
@@ -57,27 +62,17 @@ class Readings:
 def read_numbers(cells: Cells, task: Task) -> Readings:
     texts = _texts(cells)
     values, missing = np.empty((len(texts), 2)), np.zeros(len(texts), dtype=bool)
-    unit_codes, units = np.empty(len(texts), dtype=np.int32), {"": 0}
-    for where, batch in _batches(texts, task):
-        numbers = [read_number(text) or _NO_NUMBER for text in batch]
-        values[where] = [number[:2] for number in numbers]
-        unit_codes[where] = [units.setdefault(number.unit, len(units)) for number in numbers]
-        missing[where] = [
-            n is _NO_NUMBER and is_missing(text) for n, text in zip(numbers, batch, strict=True)
-        ]
-
-    # A column has one unit. A cell in another is not comparable, and so is not read.
-    readable = ~np.isnan(values).all(axis=1)
-    uses = np.bincount(unit_codes, cells.counts * readable, minlength=len(units))
-    bare = uses[0] + np.count_nonzero(~np.isnan(cells.numbers))
-    uses[0] = 0
-    code = int(np.argmax(uses))
-    unit = list(units)[code]
-    if uses[code] < bare and not is_currency(unit):
-        code, unit = 0, ""
-    values[(unit_codes != code) & (unit_codes != 0)] = np.nan
-    if unit == "%":  # beside 12%, a bare 0.15 could be either 15% or 0.15%
-        values[(unit_codes == 0) & (abs(values) < 1).any(axis=1) & (values[:, 0] != 0)] = np.nan
+    unit_codes, units = np.zeros(len(texts), dtype=np.int32), {"": 0}
+    for where in _batches(texts, task):
+        values[where] = plain_numbers(texts[where])
+        for position, text in _unread(texts, values, where):
+            if number := read_number(text):
+                values[position] = number[:2]
+                unit_codes[position] = units.setdefault(number.unit, len(units))
+            else:
+                missing[position] = is_missing(text)
+    n_plain = int(np.count_nonzero(~np.isnan(cells.numbers)))
+    unit = settle_unit(values, unit_codes, list(units), cells.counts, n_plain)
     ways = {".": values[:, 0], ",": values[:, 1]}
     return Readings("number", texts, cells.counts, ways, missing, unit)
 
@@ -85,14 +80,56 @@ def read_numbers(cells: Cells, task: Task) -> Readings:
 def read_dates(cells: Cells, task: Task) -> Readings:
     texts = _texts(cells)
     values, missing = np.empty((len(texts), 3)), np.zeros(len(texts), dtype=bool)
-    for where, batch in _batches(texts, task):
-        moments = [read_date(text) or _NO_DATE for text in batch]
-        values[where] = np.transpose(list(zip(*moments, strict=True)))
-        missing[where] = [
-            m is _NO_DATE and is_missing(text) for m, text in zip(moments, batch, strict=True)
-        ]
+    for where in _batches(texts, task):
+        values[where] = iso_dates(texts[where])[:, None]
+        for position, text in _unread(texts, values, where):
+            if moment := read_date(text):
+                values[position] = moment
+            else:
+                missing[position] = is_missing(text)
+    if len(texts) <= _BATCH:
+        for position, start in split_year_starts(texts.tolist()).items():
+            values[position] = start
     ways = dict(zip(Moment._fields, values.T, strict=True))
     return Readings("date", texts, cells.counts, ways, missing)
+
+
+def read_durations(cells: Cells, task: Task, *, even_clocks: bool) -> Readings | None:
+    """The texts in seconds, unless they are not durations or could all be times of day."""
+    if not mostly(cells, read_duration):
+        return None
+    texts = _texts(cells)
+    values, missing = np.full((len(texts), 2), np.nan), np.zeros(len(texts), dtype=bool)
+    are_clocks = True
+    for where in _batches(texts, task):
+        for position, text in _unread(texts, values, where):
+            if duration := read_duration(text):
+                values[position] = duration[:2]
+                are_clocks &= duration.could_be_clock or not cells.counts[position]
+            else:
+                missing[position] = is_missing(text)
+    if are_clocks and not even_clocks:
+        return None
+    in_hours, in_minutes = values.T
+    is_stopwatch = (np.isnan(in_hours) & ~np.isnan(in_minutes)).any()
+    seconds = in_minutes if is_stopwatch else in_hours
+    ways = {".": seconds, ",": seconds}
+    readings = Readings("number", texts, cells.counts, ways, missing, SECONDS)
+    if (either := abs(seconds) > abs(in_minutes)).any():
+        doubt = (
+            f"“{readings.example(either).strip()}” is read as hours and minutes. If it is minutes "
+            "and seconds, the values are 60 times too large: write them as 0:mm:ss."
+        )
+        return replace(readings, doubt=doubt)
+    return readings
+
+
+def mostly(cells: Cells, test: Callable[[str], object]) -> bool:
+    """Whether most cells that are not missing pass `test`, going by a spread of the texts."""
+    step = len(cells.counts) // _SAMPLE + 1
+    sample = zip(_texts(cells)[::step].tolist(), cells.counts[::step].tolist(), strict=True)
+    votes = sum(n if test(text) else -n for text, n in sample if not is_missing(text))
+    return bool(votes * step > np.count_nonzero(~np.isnan(cells.numbers)))
 
 
 def worth_reading(cells: Cells, read: Callable[[str], object]) -> bool:
@@ -161,11 +198,15 @@ def _short_years(dates: Readings) -> bool:
 
 
 def _texts(cells: Cells) -> Array:
-    return np.array([], dtype=str) if cells.texts is None else cells.texts
+    return np.array([], dtype=StringDType()) if cells.texts is None else cells.texts
 
 
-def _batches(texts: Array, task: Task) -> Iterator[tuple[slice, list[str]]]:
+def _batches(texts: Array, task: Task) -> Iterator[slice]:
     for start in range(0, len(texts), _BATCH):
         task.progress(start / len(texts))
-        where = slice(start, start + _BATCH)
-        yield where, texts[where].tolist()
+        yield slice(start, start + _BATCH)
+
+
+def _unread(texts: Array, values: Array, where: slice) -> Iterator[tuple[int, str]]:
+    positions = where.start + np.flatnonzero(np.isnan(values[where]).all(axis=1))
+    return zip(positions.tolist(), texts[positions].tolist(), strict=True)

@@ -25,6 +25,7 @@ _IDENTIFIER_NAME = re.compile(r"(.* )?(id|identifier|uid)|id .*|serial( no| numb
 _Reason = tuple[str, str]
 _EMPTY = ("is empty", "are empty")
 _SPARSE = ("is mostly empty", "are mostly empty")
+_CONSTANT = ("is constant", "are constant")
 _ROW_NUMBER = ("numbers the rows", "number the rows")
 _IDENTIFIER = ("looks like an identifier", "look like identifiers")
 _FREE_TEXT = ("is free text", "are free text")
@@ -50,7 +51,7 @@ def choose_columns(
 ) -> Choice:
     """Fill in whichever of the target and the predictors is not given.
 
-    The target is the last numeric column, and the predictors are the other usable ones.
+    The target is the last numeric column that varies, and the predictors are the other usable ones.
     """
     target = None if target is None else table.column(target).name
     given = tuple(dict.fromkeys(table.column(name).name for name in features or ()))
@@ -62,6 +63,9 @@ def choose_columns(
     reasons = {column: reason for column in free if (reason := _reason_to_pass_over(column))}
     if target is None:
         chosen = _last_numeric(table, free, reasons)
+        if _is_constant(chosen) and (varying := _last_varying(free, reasons, bool(given))):
+            chosen, later = varying, free[free.index(varying) + 1 :]
+            reasons = {c: _CONSTANT for c in later if _is_constant(c)} | reasons
         target = chosen.name
         if given:
             free = free[free.index(chosen) + 1 :]
@@ -87,6 +91,26 @@ def _last_numeric(table: Table, free: list[Column], reasons: dict[Column, _Reaso
         )
     usable = [column for column in numeric if reasons.get(column) in (None, _SPARSE)]
     return (usable or numeric)[-1]
+
+
+def _last_varying(
+    free: list[Column], reasons: dict[Column, _Reason], has_predictors: bool
+) -> Column | None:
+    """The last usable numeric column that varies, if that leaves something to predict it from."""
+    varying = [column for column in free if not _is_constant(column)]
+    numeric = [c for c in varying if c.kind == "number" and reasons.get(c) in (None, _SPARSE)]
+    if not numeric:
+        return None
+    varying.remove(numeric[-1])
+    return numeric[-1] if has_predictors or _predictors(varying, reasons) else None
+
+
+def _is_constant(column: Column) -> bool:
+    start = column.values[:_SAMPLE_ROWS]
+    if column.kind != "category" and np.fmin.reduce(start) < np.fmax.reduce(start):
+        return False
+    values = column.values[column.present()]
+    return bool(len(values) and (values == values[0]).all())
 
 
 def _predictors(free: list[Column], reasons: dict[Column, _Reason]) -> list[Column]:
@@ -119,7 +143,7 @@ def _reason_to_pass_over(column: Column) -> _Reason | None:
         full = np.isfinite(column.values[:: max(1, n_rows // _SAMPLE_ROWS)]).all()
         n_present = n_rows if full else int(np.count_nonzero(column.present()))
     if not n_present:
-        return _EMPTY
+        return None if column.refusal else _EMPTY
     if column.kind == "category" and (reason := _judge_labels(column.levels, n_present)):
         return reason
     if column.kind == "number" and (reason := _judge_numbers(column)):

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 from regress_core.tables.dates import read_date
+from regress_core.tables.durations import read_duration
 from regress_core.tables.names import clean_label
 from regress_core.tables.numbers import is_missing, read_number
 from regress_core.tables.options import NO_SEPARATOR, SPACES, WIDE_GAPS
@@ -73,7 +74,7 @@ class OpenQuote(Exception):
 
 @lru_cache(maxsize=4096)
 def content(cell: str) -> Literal["value", "missing", "word"]:
-    if _PLAIN_NUMBER.fullmatch(cell) or read_number(cell) or read_date(cell):
+    if _PLAIN_NUMBER.fullmatch(cell) or read_number(cell) or read_date(cell) or read_duration(cell):
         return "value"
     return "missing" if is_missing(cell) else "word"
 

@@ -43,16 +43,23 @@ def scan(text: Text, splitter: Splitter, found: ReadOptions, task: Task, start_o
                 break
     columns = [builder.finish() for builder in builders]
     all_lines = np.concatenate(row_lines)
-    return Grid(text.name, layout, columns, all_lines, found, warnings=splitter.warnings())
+    return Grid(
+        text.name,
+        layout,
+        columns,
+        all_lines,
+        found,
+        warnings=splitter.warnings(),
+        blank_lines=splitter.blank_lines,
+    )
 
 
 def _blocks(name: str, chunks: Iterator[str], splitter: Splitter) -> Iterator[tuple[Block, int]]:
     """Each block with its length in characters. A quoted cell may run on into the next chunk."""
     line, unfinished, open_since = splitter.layout.body[0].line, "", 0
     for chunk in chunks:
-        if not unfinished and (columns := splitter.split_regular(chunk)):
-            block = Block(columns, np.arange(line, line + len(columns[0])), len(columns[0]))
-        else:
+        block = None if unfinished else splitter.split_regular(chunk, line)
+        if block is None:
             chunk = unfinished + chunk
             try:
                 block = splitter.split_irregular(chunk, line)

@@ -10,6 +10,8 @@ from regress_core.tables.rows import OpenQuote, Row, split_lines
 
 _FIRST_LINES, _LAST_LINES = 80, 30  # the last are data even under a long preamble
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+# What is left of 1,5 2,25 or 1,5;2,25 between its commas.
+_TORN_NUMBERS = re.compile(r"\s*[-+\d][-+\d.eE]*([\s;|]+[-+\d][-+\d.eE]*)+\s*")
 # Tabs, semicolons and bars are seldom part of a value. Commas and spaces often are.
 _HEAD_START = {
     "\t": 0.35,
@@ -30,6 +32,8 @@ def declared_separator(line: str) -> str | None:
 
 def guess_separator(lines: Sequence[str]) -> str:
     lines = [*lines[:_FIRST_LINES], *lines[_FIRST_LINES:][-_LAST_LINES:]]
+    if separator := _separator_of_names_alone(lines):
+        return separator
     text = "".join(lines)
     spaced = text.replace("\t\t", SPACES)  # runs of tabs align columns too
     candidates = [m for m in _HEAD_START if m in text or m in spaced or m == NO_SEPARATOR]
@@ -47,6 +51,16 @@ def head_rows(lines: Sequence[str], separator: str) -> list[Row]:
     return [row for row in rows if row.filled]
 
 
+def _separator_of_names_alone(lines: Sequence[str]) -> str | None:
+    """The separator of a first line such as x,y, if the rows stop after their first values."""
+    rows = head_rows(lines, NO_SEPARATOR)
+    if len(rows) < 2 or any(row.words for row in rows[1:]):
+        return None
+    names = re.sub(r'".*?"|\(.*?\)|\[.*?\]', "name", lines[rows[0].line - 1])
+    marks = (mark for mark in "\t;," if re.search(rf"\S{mark}[^\W\d]", names))
+    return next(marks, None)
+
+
 def _fit_as_one_column(rows: Sequence[Row]) -> float:
     """High enough to beat commas only if every 1,5 is a number, under a single name."""
     start = next((position for position, row in enumerate(rows) if row.values), None)
@@ -57,6 +71,12 @@ def _fit_as_one_column(rows: Sequence[Row]) -> float:
     figures = [row for row in others if re.search(r"\d", row.cells[0]) and not row.is_comment]
     share = sum(bool(row.values) for row in figures) / max(1, len(figures))
     return share + 0.3 * (has_name and share > 0.5)
+
+
+def _torn(row: Row, separator: str) -> set[int]:
+    """The places of cells that look like the end of one number and the start of the next."""
+    places = row.filled if separator == "," else ()
+    return {place for place in places if _TORN_NUMBERS.fullmatch(row.cells[place])}
 
 
 def _fit(lines: Sequence[str], separator: str) -> float:
@@ -74,9 +94,10 @@ def _fit(lines: Sequence[str], separator: str) -> float:
     body = [row for row in regular if row.values] or regular
     below = [row for row in rows if row.line >= body[0].line and not row.is_comment]
     regularity = sum(len(row.cells) >= width for row in below) / max(1, len(below))
-    share = sum(len(row.values) for row in body) / max(1, sum(len(row.filled) for row in body))
+    n_values = sum(len(row.values - _torn(row, separator)) for row in body)
+    share = n_values / max(1, sum(len(row.filled) for row in body))
     above = [row for row in rows if row.line < body[0].line][-2:] or body[:1]
-    has_header = any(row.words and len(row.cells) == width for row in above)
+    has_header = any(row.words - _torn(row, separator) and len(row.cells) == width for row in above)
     if separator.isspace() and separator != "\t" and not share:
         return -1  # words alone are as likely to be one column
     if len(body) == 1 and len(rows) > 2 and body[0] is not rows[-1] and not has_header:

@@ -69,9 +69,10 @@ class Table:
         """The column called `name`, in any case where that is unambiguous."""
         position = find_name(name, self.names)
         if position is None:
-            raise InputError(
-                f"{self.name} has no column “{name}”. It has {quoted(self.names, limit=20)}."
-            )
+            problem = f"{self.name} has no column “{name}”. It has {quoted(self.names, limit=20)}"
+            if (header_row := self.reading.options.header_row or 0) > 1:
+                problem += f", going by the names in {self.reading.counted_in} {header_row}"
+            raise InputError(f"{problem}.")
         return self.columns[position]
 
     def line(self, row: int) -> int:

@@ -59,10 +59,11 @@ def read_workbook(
     check_limit(sheet.width, MAX_COLUMNS, place, "columns")
     head = _head(sheet, (options.header_row or 0) + _HEAD_ROWS)
     layout = find_layout(place, head, options.header_row, None)
-    lines, rows = [], []
+    lines, rows, filled_lines = [], [], []
     for line, row in islice(_rows(sheet), _PREVIEW_ROWS if start_only else None):
         if line % 1024 == 0:
             task.progress(0.5 + 0.2 * min(1, line / sheet.height))
+        filled_lines.append(line)
         is_comment = (
             isinstance(row[0], str) and row[0][:1] == "#" and _as_text(line, row).is_comment
         )
@@ -73,7 +74,9 @@ def read_workbook(
     for position in range(len(layout.headings)):
         task.progress(0.7 + 0.2 * position / len(layout.headings))
         columns.append(cells_of(row[position] for row in rows))
-    grid = Grid(path.name, layout, columns, np.array(lines), ReadOptions(sheet=sheet.name), sheets)
+    blanks = np.setdiff1d(np.arange(layout.body[0].line, filled_lines[-1]), filled_lines).tolist()
+    found = ReadOptions(sheet=sheet.name)
+    grid = Grid(path.name, layout, columns, np.array(lines), found, sheets, blank_lines=blanks)
     return table_from_grid(grid, options, task.part(0.9, 1))
 
 

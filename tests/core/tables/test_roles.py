@@ -70,3 +70,12 @@ def test_given_names_match_in_any_case_and_are_never_passed_over():
 def test_refusals(columns, given, cause):
     with pytest.raises(InputError, match=cause):
         choose(columns, **given)
+
+
+def test_a_constant_at_the_end_is_the_target_only_if_nothing_else_can_be():
+    run = [1] * 6
+    note = "Passed over “run”, which is constant."
+    assert choose({"x": X, "y": Y, "run": run}) == ("y", ("x",), (note,))
+    assert choose({"x": X, "y": Y, "run": run}, features=["x"]) == ("y", ("x",), (note,))
+    assert choose({"x": X, "run": run})[:2] == ("run", ("x",))
+    assert choose({"lot": run, "x": X, "run": run}).target == "run"

@@ -228,3 +228,87 @@ def test_preview_shows_the_values_as_understood():
     ]
     assert shown.lines == (3, 4, 5)
     assert "“oops” in line 4" in shown.messages[0]
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "slope,intercept\n2,0\n",
+        "Fit\nslope,intercept\n2,0\n3,1\n",
+        "slope,intercept,quality\n2,0,good\n",
+        "slope,intercept,r2\n2,0,1\n",
+        "slope\n2\n",
+        "y,x\n2,0\n",
+    ],
+)
+def test_another_table_under_the_first_is_left_out(read, contents, below):
+    table = read("x,y\n1,2.5\n2,4.25\n3,6\n\n" + below)
+    assert contents(table) == PLAIN
+    assert "from line 6, where another table starts" in table.warnings[0]
+
+
+@pytest.mark.parametrize("below", ["statistic,value\nskew,2\n", "slope,2\nintercept,0\n"])
+def test_summary_figures_under_labelled_rows_are_left_out(read, contents, below):
+    table = read("site,y\nA,1\nB,2\nA,3\n\n" + below)
+    assert contents(table) == {"site": ["A", "B", "A"], "y": [1, 2, 3]}
+    assert "line 6" in table.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "between", ["\n", "\nx,y\n", "x,y\ns,kg\n", "\nRun 2\nx,y\n", "\nbad,bad\n"]
+)
+def test_data_carry_on_after_a_gap_or_a_repeated_header(read, contents, between):
+    table = read(f"x,y\ns,kg\n1,2.5\n2,4.25\n{between}3,6\n")
+    assert [y for y in contents(table)["y"] if y] == PLAIN["y"]
+    assert not table.warnings
+
+
+def test_a_repeated_header_is_not_a_label(read):
+    assert read("site,y\nA,1\nB,2\nsite,y\nA,3\n").column("site").levels == ("A", "B")
+
+
+@pytest.mark.parametrize("separator", [" ", "   ", "\t", ";", "; "])
+@pytest.mark.parametrize("y", [2.25, 200.25])
+def test_decimal_commas_without_a_header(read, contents, separator, y):
+    text = f"1.5{separator}{y}\n2.5{separator}{y + 1}\n".replace(".", ",")
+    assert contents(read(text)) == {"Column 1": [1.5, 2.5], "Column 2": [y, y + 1]}
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("x\n5\n\n7", {"x": [5, None, 7]}),
+        ("x\n\n5\n6\n# aside\n7\n\n\n", {"x": [None, 5, 6, 7]}),
+        ("x\r\r\n5\r\r\n7\r\r\n", {"x": [5, 7]}),
+        ("x\nfive\n5\n6", {"x": [None, 5, 6]}),
+        ("New doses\nx\n5\n6", {"x": [5, 6]}),
+        ("x,y\n5\n6", {"x": [5, 6], "y": [None, None]}),
+        ("x;y\n5,5\n6,5", {"x": [5.5, 6.5], "y": [None, None]}),
+        ("mass, kg\n5\n6", {"mass, kg": [5, 6]}),
+    ],
+)
+def test_rows_of_one_cell(read, contents, text, found):
+    assert contents(read(text)) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "unit"),
+    [
+        (
+            "TOA5,CR1000,1234,Hourly\nTIMESTAMP,RECORD,Batt,Air\nTS,RN,Volts,Deg C\n,,Min,Avg\n"
+            "2024-01-01 00:00,0,12.5,3.1\n2024-01-01 01:00,1,12.4,3.2\n",
+            ("TIMESTAMP", "RECORD", "Batt", "Air"),
+            "Deg C",
+        ),
+        ("Plot Title: 12\n#,Temp,Coupler\n1,21.5,\n2,21.7,\n", ("#", "Temp", "Coupler"), ""),
+        (
+            "TITLE,s1\nPOINTS,2\nFIRSTX,400\nXYDATA\n400,0.1\n401,0.2\n402,\n",
+            ("Column 1", "Column 2"),
+            "",
+        ),
+    ],
+)
+def test_instrument_exports(read, text, names, unit):
+    table = read(text)
+    assert (table.names, table.columns[-1].unit) == (names, unit)
+    assert not any(column.warnings for column in table.columns)

@@ -4,11 +4,16 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pytest
+from numpy.dtypes import StringDType
 
 from regress_core.analysis.dataset import prepare
 from regress_core.analysis.setup import Roles
 from regress_core.errors import InputError
 from regress_core.tables import scan
+from regress_core.tables.bulk import iso_dates, plain_numbers
+from regress_core.tables.convert import as_kind
+from regress_core.tables.dates import read_date
+from regress_core.tables.numbers import read_number
 
 
 @pytest.fixture
@@ -42,6 +47,15 @@ def seconds(*parts):
         (["12.5%", "7 %", "0"], [12.5, 7, 0], "%"),
         (["$1,234", "-$5", "($7)", "$-2", "8"], [1234, -5, -7, -2, 8], "$"),
         (["1.234,50 €", "5 €"], [1234.5, 5], "€"),
+        (["5,- €", "2,50 €"], [5, 2.5], "€"),
+        (["1.5×10^-3", "2 x 10⁴", "3*10**2"], [0.0015, 20_000, 300], ""),
+        (["1.1k", "3M", "800"], [1100, 3e6, 800], ""),
+        (["$5K", "$1.2M", "$800"], [5000, 1.2e6, 800], "$"),
+        (["0.1M", "0.5M", "0"], [0.1, 0.5, 0], "M"),
+        (["1A", "2A"], [1, 2], "A"),
+        (["9:30:00", "27:30:00"], [34_200, 99_000], "s"),
+        (["07:05.5", "07:06", "1:02:03,5"], [425.5, 426, 3723.5], "s"),
+        (["2 days 00:00:01", "-1 days +23:00:00", "-0:00:05"], [172_801, -3600, -5], "s"),
         (["12.5 kg", "3kg"], [12.5, 3], "kg"),
         (["123456789012345678901234567890", "1"], [1.2345678901234568e29, 1], ""),
     ],
@@ -131,6 +145,14 @@ def test_dates(column, text):
         ("2024-03", seconds(2024, 3, 1)),
         ("Mar 2024", seconds(2024, 3, 1)),
         ("Mar-24", seconds(2024, 3, 1)),
+        ("2024m11", seconds(2024, 11, 1)),
+        ("2024-W05", seconds(2024, 1, 29)),
+        ("20240131T130507", seconds(2024, 1, 31, 13, 5, 7)),
+        ("31.01.2024 13:05:07:250", seconds(2024, 1, 31, 13, 5, 7, 250_000)),
+        ("2024/01/31 1:05:00 PM GMT+1", seconds(2024, 1, 31, 12, 5)),
+        ("2024/01/31 1:05:00 PM EST", seconds(2024, 1, 31, 18, 5)),
+        ("1pm", 13 * 3600),
+        ("24:00", 24 * 3600),
         ("2024 Q2", seconds(2024, 4, 1)),
         ("08:30:15", 8.5 * 3600 + 15),
     ],
@@ -224,3 +246,57 @@ def test_the_rest_of_the_file_settles_a_value(read, text, value):
 def test_a_decimal_comma_that_only_semicolons_suggest_is_stated(read):
     assert "--decimal point" in read("a;v\n1;1,234\n").column("v").warnings[0]
     assert not read("a;v\n0,5;1,234\n").column("v").warnings
+
+
+@pytest.mark.parametrize("form", ["{}-Mar", "{} Mar", "Mar {}", "{}. März"])
+def test_dates_without_a_year_are_refused(column, form):
+    cells = [form.format(day) for day in (3, 6, 12)]
+    assert "in line 2 is a date without a year" in column(*cells).refusal
+    assert len(column(*cells, types={"v": "category"}).levels) == 3
+
+
+@pytest.mark.parametrize(
+    "cells", [["2nd", "4th", "5th"], ["1A", "2A", "1B"], ["10-12", "13-15"], ["2-fold", "3-fold"]]
+)
+def test_labels_that_start_with_a_number(column, cells):
+    assert column(*cells).levels == tuple(sorted(cells))
+
+
+def test_a_bare_number_beside_what_may_be_thousands_is_a_stray(column):
+    assert "“800” in line 4 is not a number in K" in column("1.2K", "5K", "800").warnings[0]
+
+
+def test_seasons_are_not_months(column):
+    assert column("2010-11", "2011-12").values.tolist() == [seconds(y, 1, 1) for y in (2010, 2011)]
+    assert column("2010-11", "2010-12").values[1] == seconds(2010, 12, 1)
+
+
+def test_durations_that_may_be_in_minutes_are_reported(column):
+    assert "“25:30” is read as hours and minutes" in column("25:30", "19:10").warnings[0]
+
+
+def test_short_durations_match_a_fit_to_long_ones(column):
+    assert as_kind(column("9:30:00"), "number", unit="s").values.tolist() == [34_200]
+    assert as_kind(column("27:30:00"), "date").values.tolist() == [99_000]
+
+
+def test_na_among_codes_is_named_and_can_be_kept(column):
+    assert "“NA” counts as missing" in column("NA", "EU", "AS").warnings[0]
+    chosen = {"types": {"v": "category"}}
+    assert column("NA", "EU", "AS", **chosen).levels == ("AS", "EU", "NA")
+    assert column("NA", "4", "6", **chosen).levels == ("4", "6")
+
+
+def test_numbers_read_in_bulk_agree_with_those_read_singly():
+    rng = np.random.default_rng(0)
+    texts = ["".join(rng.choice(list("00123456789.,-²"), n)) for n in rng.integers(1, 8, 3000)]
+    values = plain_numbers(np.array(texts, dtype=StringDType()))
+    rows = np.flatnonzero(~np.isnan(values).all(axis=1))
+    assert len(rows) > 1000
+    np.testing.assert_array_equal(values[rows], [read_number(texts[row])[:2] for row in rows])
+
+
+def test_dates_read_in_bulk_agree_with_those_read_singly():
+    texts = ["2024-01-31T00:00+02:00", "2024-01-31 05:00:00.125", "1500-01-31", "2024-01-31T01:02Z"]
+    values = iso_dates(np.array([*texts, "2024-02-30", "now", "2024"], dtype=StringDType()))
+    np.testing.assert_array_equal(values, [read_date(text).ymd for text in texts] + [np.nan] * 3)
