@@ -24,6 +24,7 @@ from regress_core.tables.rows import (
 )
 
 NO_MARK = "\x1e"  # with this as the decimal mark, only whole numbers are read as numbers
+_TITLE_LINES = 2
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,8 @@ class Splitter:
         if len(cells) == self._width or (len(cells) < self._width and not self._is_spaced):
             return cells
         row = Row(line, cells)
-        if not row.values and not self._is_spaced and self.blank_lines[-1:] == [line - 1]:
+        after_gap = bool(self.blank_lines) and line - self.blank_lines[-1] <= _TITLE_LINES + 1
+        if after_gap and not row.values and not self._is_spaced:
             return cells[: self._width]  # it may head a wider table
         if not row.values or (0 in self.layout.valued and _is_sentence(row)):
             return None if self.layout.valued else cells[: self._width]

@@ -62,7 +62,8 @@ class Sections:
         """The rows from `start` that come before any figures; none if no figures follow."""
         rows: list[Row] = []
         for row in map(self._row, range(start, min(start + _HEADING_ROWS, len(self._lines)))):
-            if row.values & self._valued or not row.filled:  # a row that is too wide was emptied
+            was_too_wide = not row.values and not row.words  # such a row is emptied
+            if row.values & self._valued or was_too_wide:
                 return rows
             rows.append(row)
         return []

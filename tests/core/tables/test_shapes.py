@@ -237,6 +237,7 @@ def test_preview_shows_the_values_as_understood():
         "Fit\nslope,intercept\n2,0\n3,1\n",
         "slope,intercept,quality\n2,0,good\n",
         "slope,intercept,r2\n2,0,1\n",
+        "Fit\nslope,intercept,r2\n2,0,1\n",
         "slope\n2\n",
         "y,x\n2,0\n",
     ],
@@ -247,7 +248,9 @@ def test_another_table_under_the_first_is_left_out(read, contents, below):
     assert "from line 6, where another table starts" in table.warnings[0]
 
 
-@pytest.mark.parametrize("below", ["statistic,value\nskew,2\n", "slope,2\nintercept,0\n"])
+@pytest.mark.parametrize(
+    "below", ["statistic,value\nskew,2\n", "a,b,c\n1,2,3\n", "slope,2\nintercept,0\n"]
+)
 def test_summary_figures_under_labelled_rows_are_left_out(read, contents, below):
     table = read("site,y\nA,1\nB,2\nA,3\n\n" + below)
     assert contents(table) == {"site": ["A", "B", "A"], "y": [1, 2, 3]}
