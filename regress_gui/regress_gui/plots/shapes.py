@@ -20,6 +20,7 @@ C = TypeVar("C", bound=Line | Trail | MovingLine)
 
 FAR_PIXELS = 1e5  # Qt's rasteriser drops or garbles shapes that reach much further
 JAGGED_PIXELS = 5_000
+SAG_PIXELS = 0.1  # about how far a chord may stray from the curve that it stands for
 BAR_SHARE = 0.72
 THICKEST_BAR_PIXELS = 30
 
@@ -174,7 +175,27 @@ def stroke(painter: QPainter, viewport: Viewport, x: Array, y: Array, pen: QPen)
         across, down = across[keep], down[keep]
     if _is_jagged(viewport, across, down):
         pen = QPen(pen.color(), 0)
+    elif not viewport.theme.paper:
+        needed = find_bends(across, down)
+        across, down = across[needed], down[needed]
     painter.strokePath(pg.arrayToQPath(across, down, connect="finite"), pen)
+
+
+def find_bends(across: Array, down: Array) -> Array:
+    """A mask of the vertices that a line needs on screen, where each one is costly to draw.
+
+    A chord of length s that spans a turn of θ sags by sθ/8, so √(sθ) is summed along the line.
+    """
+    steps = np.diff(across + 1j * down)
+    lengths, turns = np.abs(steps), np.abs(np.angle(steps[1:] * steps[:-1].conj()))
+    shares = np.sqrt((lengths[1:] + lengths[:-1]) / 2 * turns / (8 * SAG_PIXELS))
+    # A slight kink between long straight runs adds too little to the sum.
+    kinks = turns > 4 * np.minimum(np.roll(turns, 1), np.roll(turns, -1)) + 1e-6
+    shares[kinks] = 1
+    shares[~(lengths[1:] * lengths[:-1] > 0)] = 1  # beside a gap or a repeat, no turn is known
+    needed = np.ones(len(across), dtype=bool)
+    needed[1:-1] = np.diff(np.floor(shares.cumsum()), prepend=0) > 0
+    return needed
 
 
 def _is_jagged(viewport: Viewport, across: Array, down: Array) -> bool:
