@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from benchmarks.harness import scratch_home
-from regress_gui.application import create_application
 from tests.driver import Driver, pause
+
+from regress_gui.application import create_application
 
 DOCS = Path(__file__).parent
 CALIBRATION = DOCS.parent / "tests" / "data" / "cases" / "calibration.csv"

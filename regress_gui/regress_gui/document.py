@@ -67,6 +67,8 @@ class Document(QObject):
         self.history.clear()
         if unsaved:
             self.history.resetClean()
+        else:
+            self.history.setClean()  # which clearing an empty history does not do
         self.select(NO_ROWS)
         self.opened.emit()
         self.changed.emit()

@@ -56,13 +56,13 @@ def test_bad_parameters_are_named_and_leave_no_result_on_show(cubic):
         assert cubic.error and not cubic.panels.result.metrics.isVisible()
         assert not cubic.action("Report").isEnabled()
     cubic.set("degree", 30)
-    assert "more terms (31) than rows (30)" in cubic.error
+    assert "more terms (31) than rows (30)" in cubic.panels.method.form.error.text()
     cubic.set("degree", 2)
     assert not cubic.error and cubic.report.name == "Polynomial, degree 2"
 
     cubic.choose_method("gradient-descent")
     cubic.set("step", 5)
-    assert "diverge" in cubic.error.lower()
+    assert "diverge" in cubic.panels.method.form.error.text()
 
 
 def test_roles_transforms_and_weights_reach_the_fit(app, cases):

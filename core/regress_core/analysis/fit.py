@@ -40,7 +40,7 @@ from regress_core.plugin.storage import StoredModel, restore_model
 from regress_core.plugin.task import Task
 from regress_core.plugin.views import View
 
-PREDICTION_CHUNK_ROWS = 131_072
+PREDICTION_CHUNK_ROWS = 16_384  # a slow model can be cancelled between chunks
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from regress_gui.panels.result_tables import figure
 from regress_gui.session import Session
 from regress_gui.theme import GAP
 from regress_gui.widgets.dimmer import fading
-from regress_gui.widgets.grid import Cell, Grid
+from regress_gui.widgets.grid import Cell, Grid, sort_mark
 from regress_gui.widgets.inputs import link
 from regress_gui.widgets.labels import ElidedLabel, notice, tooltip
 from regress_gui.widgets.layouts import column, row
@@ -46,7 +46,6 @@ class ComparePanel(AskingPanel):
         self.grid = Grid("Comparison")
         self.grid.setSelectionMode(Grid.SelectionMode.SingleSelection)
         header = self.grid.horizontalHeader()
-        header.setSortIndicatorShown(True)
         self.grid.fill(HEADINGS, [])
         header.setSortIndicator(1, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(self._show)
@@ -108,7 +107,8 @@ class ComparePanel(AskingPanel):
         )
         rows.sort(key=lambda pair: pair[0].scores is None)
         self.entries = [entry for entry, _ in rows]
-        self.grid.fill(HEADINGS, [cells for _, cells in rows])
+        headings = [replace(h, text=h.text + sort_mark(header, i)) for i, h in enumerate(HEADINGS)]
+        self.grid.fill(headings, [cells for _, cells in rows])
         self.grid.clearSelection()
         for index, entry in enumerate(self.entries):
             if chosen and entry.setup == chosen.setup:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 from regress_core.analysis.report import Report
 from regress_core.evaluation.validate import Validated
 from regress_core.export.equations import EQUATION_STYLES, Equation, write_equation
+from regress_core.export.tidying import shown_coefficients
 from regress_gui.answer import Answer
 from regress_gui.live_fit import LiveFit
 from regress_gui.panels.result_tables import CoefficientTable, MetricTable, StatisticTable
@@ -96,7 +97,7 @@ class ResultPanel(Scrolling):
         self.equation_notes.say(" ".join(equation.notes))
         self._equation_notes = equation.notes
         self.copy.setVisible(has_equation)
-        self.coefficients.show_coefficients(report.summary.coefficients)
+        self.coefficients.show_coefficients(shown_coefficients(report))
         self.statistics.show_statistics(report.summary.statistics)
         self._more.setVisible(bool(report.summary.statistics))
         if not preview:  # a sample knows nothing of the rows that were left out

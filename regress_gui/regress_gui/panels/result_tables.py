@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from regress_core.analysis.metrics import METRIC_DESCRIPTIONS, METRIC_TITLES
 from regress_core.analysis.report import Report
 from regress_core.evaluation.validate import Validated
-from regress_core.formatting import format_number, format_p_value, format_r_squared
+from regress_core.formatting import format_statistic
 from regress_core.plugin.model import Coefficient, Statistic
 from regress_gui.widgets.grid import Cell, Grid
 from regress_gui.widgets.inputs import link
@@ -32,13 +32,7 @@ INTERVALS = ("estimate", "lower", "upper")
 
 def figure(key: str, value: float | None) -> Cell:
     """A number in the format that suits what it is, with all its digits in the tooltip."""
-    if key.endswith("p_value"):
-        text = format_p_value(value)
-    elif key.endswith("r_squared"):
-        text = format_r_squared(value)
-    else:
-        text = format_number(value, 3 if key == "t_value" else 4)
-    return Cell(text, "" if value is None else repr(value), value)
+    return Cell(format_statistic(key, value), "" if value is None else repr(value), value)
 
 
 class MetricTable(Grid):

@@ -4,15 +4,16 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QPalette
+from PySide6.QtWidgets import QHeaderView
 
 from regress_core.base import Array
 from regress_core.formatting import format_number
 from regress_core.tables.dates import date_label
 from regress_core.tables.table import Column, Table
 from regress_gui.document import NO_ROWS
-from regress_gui.widgets.grid import LEFT, RIGHT
+from regress_gui.widgets.grid import LEFT, RIGHT, sort_mark
 from regress_gui.widgets.labels import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -30,8 +31,9 @@ ANSWERED = frozenset({DISPLAY, ALIGNMENT, FONT, INK, PAPER, TOOLTIP})
 class TableModel(QAbstractTableModel):
     """`order` lists the table's rows from the top down; None leaves them as they are."""
 
-    def __init__(self, parent: QObject, digits: int) -> None:
-        super().__init__(parent)
+    def __init__(self, header: QHeaderView, digits: int) -> None:
+        super().__init__(header.parent())
+        self._header = header
         self.table: Table | None = None
         self.order: Array | None = None
         self._digits = digits
@@ -94,7 +96,7 @@ class TableModel(QAbstractTableModel):
         if role == ALIGNMENT:
             return RIGHT if column.kind == "number" else LEFT
         title = f"{column.name} ({column.unit})" if column.unit else column.name
-        return title if role == DISPLAY else tooltip(title)
+        return title + sort_mark(self._header, section) if role == DISPLAY else tooltip(title)
 
     def _write(self, value: float, place: int) -> str:
         """With as many decimals as the top of the column has, so that the points line up."""

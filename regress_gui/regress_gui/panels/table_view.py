@@ -17,7 +17,7 @@ from regress_gui.widgets.labels import explain
 
 MEASURED_ROWS = 20
 MEASURED_COLUMNS = 100
-WIDEST_COLUMN = 420
+NARROWEST_COLUMN, WIDEST_COLUMN = 60, 420
 MOST_CELLS_COPIED = 200_000
 
 
@@ -28,14 +28,13 @@ class TableView(QTableView):
     def __init__(self, name: str, *, digits: int) -> None:
         super().__init__()
         explain(self, name)
-        self.rows = TableModel(self, digits)
+        self.rows = TableModel(self.horizontalHeader(), digits)
         self.setModel(self.rows)
         style_table(self)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             # Sharing the view's selection, a header would visit every selected row to paint itself.
             header.setSelectionModel(QItemSelectionModel(self.rows, self))
         header = self.horizontalHeader()
-        header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
         header.sectionPressed.disconnect()
         header.sortIndicatorChanged.connect(self._sort)
@@ -53,7 +52,9 @@ class TableView(QTableView):
             top = range(min(model.rowCount(), MEASURED_ROWS))
             widths = [measure(model.data(model.index(row, place))) for row in top]
             title = measure(model.headerData(place, Qt.Orientation.Horizontal)) + CELL_PADDING
-            self.setColumnWidth(place, min(max(title, *widths, 0) + CELL_PADDING, WIDEST_COLUMN))
+            self.setColumnWidth(
+                place, min(max(title, *widths, NARROWEST_COLUMN) + CELL_PADDING, WIDEST_COLUMN)
+            )
 
     def picked(self) -> Array:
         """The table's rows that are selected in this view."""
@@ -92,7 +93,8 @@ class TableView(QTableView):
     def _reorder(self, order: Array | None) -> None:
         self.rows.order = order
         self._drop_own_selection()
-        self.verticalHeader().viewport().update()
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.viewport().update()
 
     def _drop_own_selection(self) -> None:
         with QSignalBlocker(self.selectionModel()):

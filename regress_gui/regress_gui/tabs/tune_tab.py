@@ -71,8 +71,8 @@ class TuneTab(PlotTab):
         self.dimmer.follow(found, self.answer.is_current)
         self._say_if_empty(found is None or self._live.failure is not None, self.answer.is_hopeless)
         current = self._current_value(found) if isinstance(found, Sweep) else None
-        for each in (self._hint, self.use_best):
-            each.setVisible(sweep is not None)
+        self._hint.setVisible(sweep is not None)
+        self.use_best.setVisible(sweep is not None and sweep.verdict.kind != "weak")
         if sweep:
             self.use_best.setText(f"Use best ({format_number(sweep.best)})")
             self.use_best.setEnabled(current != sweep.best)

@@ -49,6 +49,13 @@ def style_table(view: QTableView) -> None:
     rows.setDefaultSectionSize(view.fontMetrics().height() + 4)
 
 
+def sort_mark(header: QHeaderView, column: int) -> str:
+    """For a sorted column's title. Qt's own arrow is drawn over titles that are aligned right."""
+    if header.sortIndicatorSection() != column:
+        return ""
+    return " ▴" if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else " ▾"
+
+
 def copy_cells(rows: Iterable[Iterable[str | float]]) -> None:
     """Put cells on the clipboard for a spreadsheet, in which text must stay text."""
     text = io.StringIO()

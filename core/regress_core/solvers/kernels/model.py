@@ -55,7 +55,8 @@ class KernelEnsemble(Model):
                 for kernel, coefficients in terms.items():
                     # Unlike BLAS, einsum rounds every row alike.
                     total[chunk][rows] += np.einsum("ij,j->i", block.evaluate(kernel), coefficients)
-        return self.y_centre + self.y_spread * total
+        predicted: Array = self.y_centre + self.y_spread * total
+        return predicted
 
     def summarize(self, data: Data) -> Summary:
         screening, size = self.screening, len(self.members)

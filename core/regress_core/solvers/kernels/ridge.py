@@ -107,7 +107,7 @@ def cholesky(symmetric: Array) -> Array:
     factor, failure = linalg.lapack.dpotrf(symmetric.T, lower=True, overwrite_a=True)
     if failure:
         raise linalg.LinAlgError("The kernel matrix is not positive definite.")
-    return factor
+    return np.asarray(factor)
 
 
 def rounding_error(gram: Array) -> float:
