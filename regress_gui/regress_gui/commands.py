@@ -57,19 +57,19 @@ class Commands(QObject):
 
     def _file_menu(self, menu: QMenu) -> None:
         window, opener, is_open = self._window, self._window.opener, self._is_open
-        self._tool("folder-open-outline", self._add(menu, "&Open…", opener.browse, Keys.Open))
+        self._tool("open", self._add(menu, "&Open…", opener.browse, Keys.Open))
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         samples = menu.addMenu("E&xamples")
         for example in listed_examples():
             self._add(samples, example.title, partial(opener.open_example, example))
-        self._tool("flask-outline", samples.menuAction())
+        self._tool("examples", samples.menuAction())
         menu.addSeparator()
         self._add(menu, "Re&load", opener.reload, "F5", self._has_origin)
         self._add(menu, "&Import settings…", opener.change_reading, "Ctrl+I", self._has_origin)
         menu.addSeparator()
         save = self._add(menu, "&Save", window.saver.save, Keys.Save, is_open)
-        self._tool("content-save-outline", save)
+        self._tool("save", save)
         self._add(menu, "Save &as…", window.saver.save_as, "Ctrl+Shift+S", is_open)
         export = menu.addMenu("&Export")
         for title, command, keys in (
@@ -82,7 +82,7 @@ class Commands(QObject):
         ):
             self._add(export, title, command, keys, self._has_fit)
         self._conditions[export.menuAction()] = is_open
-        self._tool("export-variant", export.menuAction())
+        self._tool("export", export.menuAction())
         menu.addSeparator()
         self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
@@ -113,7 +113,7 @@ class Commands(QObject):
         self.lasso.setCheckable(True)
         self.lasso.setIconText("Select")
         self._tool(
-            "lasso", self.lasso, "Drag around points to select them. Shift-drag always does."
+            "select", self.lasso, "Drag around points to select them. Shift-drag always does."
         )
         selected = lambda: len(document.selection)  # noqa: E731
         exclude = partial(edits.toggle_exclusion, document)
@@ -123,7 +123,7 @@ class Commands(QObject):
         self.exclude.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         self.exclude.setIconText("Exclude")
         self._tool(
-            "close-circle-outline", self.exclude, "Leave the selected rows out, or restore them."
+            "exclude", self.exclude, "Leave the selected rows out, or restore them."
         )
         self._add(
             menu,
@@ -137,7 +137,7 @@ class Commands(QObject):
         self.pin = self._add(menu, "&Pin fit", self._pin, "Ctrl+P", self._can_pin)
         self.pin.setIconText("Pin")
         self._toolbar.addSeparator()
-        self._tool("pin-outline", self.pin, "Keep this fit, to draw and compare beside others.")
+        self._tool("pin", self.pin, "Keep this fit, to draw and compare beside others.")
         self._add(menu, "&Try all methods", self._try_all, "Ctrl+T", self._is_open)
         menu.addSeparator()
         self._add(menu, "Fit &again", self._live.refit, "Ctrl+R", self._is_open)

@@ -6,13 +6,13 @@ from pathlib import Path
 from string import Template
 from typing import Literal, TypeAlias, cast
 
-import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
 Scheme: TypeAlias = Literal["system", "light", "dark"]
 
+ICONS = Path(str(files("regress_resources").joinpath("icons")))
 MARGIN = 10
 GAP = 6
 
@@ -79,9 +79,8 @@ def apply_theme(scheme: Scheme) -> None:
     application = cast(QApplication, QApplication.instance())
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     colors = DARK if scheme == "dark" or (scheme == "system" and system_is_dark) else LIGHT
-    marks = Path(str(files("regress_resources").joinpath("marks"))).as_posix()
     sheet = files("regress_resources").joinpath("style.qss").read_text(encoding="utf-8")
-    sheet = Template(sheet).substitute(asdict(colors), marks=marks)
+    sheet = Template(sheet).substitute(asdict(colors), icons=ICONS.as_posix())
     if application.styleSheet() != sheet:
         application.setStyleSheet("")  # a style sheet pins the palettes of existing widgets
         application.setStyle("Fusion")
@@ -99,8 +98,8 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 
 def icon(name: str) -> QIcon:
-    """A Material Design icon in a grey that reads on both light and dark."""
-    return cast(QIcon, qtawesome.icon(f"mdi6.{name}", color="#7a8492", color_disabled="#557a8492"))
+    """The icons are in a grey that reads on both light and dark."""
+    return QIcon(str(ICONS / f"{name}.svg"))
 
 
 def application_icon() -> QIcon:

@@ -24,8 +24,8 @@ class Workspace(QObject):
     def __init__(self, window: QMainWindow, session: Session, opener: Opener, pin: QAction) -> None:
         super().__init__(window)
         document, live = session.document, session.live
+        self.plots = PlotArea(session)  # first, so that it is also the first to hear of a new fit
         self.data, self.method = DataPanel(document), MethodPanel(live)
-        self.plots = PlotArea(session)
         self.result, self.lesson = ResultPanel(live, session.validation), LessonPanel()
         self.table = DataTable(document)
         self.compare, self.predict = ComparePanel(session, pin), PredictPanel(live)

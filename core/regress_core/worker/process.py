@@ -11,6 +11,8 @@ from regress_core.worker.messages import CANCEL, NEW_CONTEXT, Context, Request
 from regress_core.worker.serve import serve
 from regress_core.worker.spool import Spool
 
+PIPE_BYTES = 4096  # fits in the buffer of any system's pipe
+
 
 @dataclass(frozen=True)
 class Ended:
@@ -33,6 +35,7 @@ class WorkerProcess:
         self._deliver = deliver
         self._context: Context | None = None  # held, so that its files outlive the worker's use
         self._sender = ThreadPoolExecutor(1)
+        self._sending = self._sender.submit(lambda: None)
         self._receiver = threading.Thread(target=self._receive, daemon=True)
         self._receiver.start()
 
@@ -41,7 +44,7 @@ class WorkerProcess:
             self._context = context
             self._send(NEW_CONTEXT)
             self._send(context)
-        self._send(request)
+        self._send(self._spool.dumps(request))
 
     def cancel(self) -> None:
         self._send(CANCEL)
@@ -61,8 +64,11 @@ class WorkerProcess:
             except Exception:
                 self.kill()  # or the window would wait for ever on a request that never left
 
+        if isinstance(message, bytes) and len(message) < PIPE_BYTES and self._sending.done():
+            send()  # it cannot block, and a thread would first wait milliseconds for the GIL
+            return
         with suppress(RuntimeError):  # the worker has just ended, and `Ended` is on its way
-            self._sender.submit(send)
+            self._sending = self._sender.submit(send)
 
     def _receive(self) -> None:
         try:

@@ -22,8 +22,7 @@ class AboutDialog(QDialog):
             Label(f"Regress {version('regress-gui')}", "title"),
             Label("A workbench for regression: drop a table, see a fit, drag a slider.", wrap=True),
             Label(
-                f"Python {platform.python_version()}, Qt {qVersion()}, {libraries}. "
-                "Icons from Material Design Icons.",
+                f"Python {platform.python_version()}, Qt {qVersion()}, {libraries}.",
                 "muted",
                 wrap=True,
             ),

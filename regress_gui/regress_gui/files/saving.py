@@ -85,7 +85,7 @@ class Saver(QObject):
 
         box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText)
         box.setWindowTitle("Unsaved changes")
-        box.setIconPixmap(icon("content-save-outline").pixmap(32))
+        box.setIconPixmap(icon("save").pixmap(32))
         box.setText(f"Save your work on {self._document.title} as a project?")
         box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
         box.button(Button.Discard).setText("&Discard")

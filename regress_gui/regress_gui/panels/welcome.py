@@ -16,12 +16,6 @@ from regress_gui.widgets.layouts import STRETCH, boxed, clear, column, row
 WIDTH = 720
 RECENT_SHOWN = 3
 LONGEST_NAME = 28
-ICONS = {
-    "line": "chart-line-variant",
-    "box-office": "movie-open-outline",
-    "wave": "sine-wave",
-    "surface": "grid",
-}
 
 
 class Welcome(QWidget):
@@ -91,7 +85,7 @@ class Welcome(QWidget):
         explain(card, f"{example.title} example", "Synthetic data, with adjustable size and noise.")
         card.clicked.connect(lambda: self.example_wanted.emit(example))
         parts = (
-            QLabel(pixmap=icon(ICONS[example.id]).pixmap(26)),
+            QLabel(pixmap=icon(example.id).pixmap(30)),
             Label(example.title, "heading"),
             Label(example.description, "muted", wrap=True),
         )

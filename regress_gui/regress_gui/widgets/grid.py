@@ -84,6 +84,8 @@ class Grid(QTableWidget):
             self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def fill(self, headings: Sequence[Cell], rows: Sequence[Sequence[Cell]]) -> None:
+        if headings == self._headings and list(rows) == self.cells:
+            return
         before = self.cells
         if headings != self._headings:
             self._set_headings(headings)

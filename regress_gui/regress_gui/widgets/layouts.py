@@ -116,7 +116,7 @@ class Fold(QWidget):
 
     def _show_content(self, shown: bool) -> None:
         self._content.setVisible(shown)
-        self.button.setIcon(icon("chevron-down" if shown else "chevron-right"))
+        self.button.setIcon(icon("unfolded" if shown else "folded"))
 
 
 def _fill(layout: BoxT, parts: tuple[QWidget | QLayout | None, ...], margin: int) -> BoxT:
