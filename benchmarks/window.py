@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 from tests.driver import Driver, pause, wait_for
 
@@ -115,19 +115,39 @@ def first_fit_seconds(app: Driver, path: Path) -> float:
     return time.perf_counter() - start
 
 
-def drag_seconds(app: Driver, name: str, positions: Sequence[int], stages: set[str]) -> float:
-    """The median time of a step, in one drag through `positions`."""
-    slider = app.control(name).slider
+class PaintClock(QObject):
+    """Notes when the fit plot was last painted."""
+
+    def __init__(self, canvas: QGraphicsView) -> None:
+        super().__init__(canvas)
+        self.canvas, self.painted_at = canvas, 0.0
+        canvas.viewport().installEventFilter(self)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.Paint:
+            return False
+        self.canvas.paintEvent(event)
+        self.painted_at = time.perf_counter()
+        return True
+
+
+def drag_seconds(
+    app: Driver, name: str, positions: Sequence[int], stages: set[str]
+) -> tuple[float, float]:
+    """The median time of a step in one drag: to the painted curve, and to every panel painted."""
+    slider, clock, times = app.control(name).slider, PaintClock(app.tabs.fit.canvas), []
     slider.setSliderDown(True)
-    times = [
-        seconds_until_painted(
+    for position in positions:
+        start = time.perf_counter()
+        whole = seconds_until_painted(
             app, partial(slider.setValue, position), lambda: app.live.fitted.stage in stages
         )
-        for position in positions
-    ]
+        assert clock.painted_at > start
+        times.append((clock.painted_at - start, whole))
     slider.setSliderDown(False)
+    clock.deleteLater()
     app.settle()
-    return statistics.median(times)
+    return tuple(np.median(times, axis=0))
 
 
 def slider_rows(app: Driver, folder: Path) -> Rows:
@@ -148,11 +168,11 @@ def slider_rows(app: Driver, folder: Path) -> Rows:
     ):
         app.choose_method(method)
         app.set("degree", degree)
-        ours = drag_seconds(app, name, positions, exact)
+        ours, whole = drag_seconds(app, name, positions, exact)
         pipeline = make_pipeline(PolynomialFeatures(degree, include_bias=False), *peer)
         refit = median_seconds(partial(pipeline.fit, x[:, None], y), repeats=3)
         yield (
-            f"{title} slider, 1M rows, to the painted curve",
+            f"{title} slider, 1M rows, to the painted curve (every panel: {duration(whole)})",
             duration(ours),
             f"{duration(refit)}, scikit-learn's refit alone",
             f"{refit / ours:.1f} times faster",
@@ -166,7 +186,7 @@ def slider_rows(app: Driver, folder: Path) -> Rows:
         ("preview", {"preview", *exact}, range(60, 140, 4), 0.05),
         ("exact result", {"final"}, range(62, 140, 12), 0.5),
     ):
-        ours = drag_seconds(app, "width", positions, stages)
+        ours, _ = drag_seconds(app, "width", positions, stages)
         work = f"Width slider, 1M rows, to the painted {title}"
         yield work, duration(ours), "", "", duration(target), verdict(ours <= target)
 

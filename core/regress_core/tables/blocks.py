@@ -64,8 +64,8 @@ class Splitter:
         )
         return [left_out, *self.remarks[:3]]
 
-    def split_regular(self, text: str, first_line: int) -> Block | None:
-        """None unless each line is one row of data, or blank."""
+    def parse_regular(self, text: str) -> list[Array] | None:
+        """The columns, if each line may be one row. It changes nothing, so threads can share it."""
         if self.separator == WIDE_GAPS or not self.separator.isascii():
             return None
         separator = {SPACES: r"\s+", NO_SEPARATOR: UNIT_SEPARATOR}.get(
@@ -82,8 +82,11 @@ class Splitter:
         n_rows = len(columns[0])
         if '"' in text and n_rows != text.count("\n") + (not text.endswith("\n")):
             return None
-        if _may_hold_comments(columns[0], text):
-            return None
+        return None if _may_hold_comments(columns[0], text) else columns
+
+    def split_regular(self, text: str, columns: list[Array], first_line: int) -> Block | None:
+        """From what `parse_regular` gave. None unless each line is one row of data, or blank."""
+        n_rows = len(columns[0])
         lines = np.arange(first_line, first_line + n_rows)
         doubtful = pd.isna(columns[-1])
         if doubtful.any() and self._is_cut_short(text):

@@ -7,6 +7,7 @@ import numpy as np
 
 from regress_core.plugin.task import Task
 from regress_core.tables.blocks import NO_MARK, Splitter
+from regress_core.tables.clean import read_clean
 from regress_core.tables.grid import table_from_grid
 from regress_core.tables.layout import Layout, find_layout
 from regress_core.tables.names import find_name
@@ -35,7 +36,8 @@ def read_text(text: Text, options: ReadOptions, task: Task, *, start_only: bool 
 
     def read(as_text: Collection[int], task: Task) -> Table:
         splitter = Splitter(layout, separator, NO_MARK if in_doubt else mark or ".", as_text)
-        grid = scan(text, splitter, found, task.part(0, 0.9), start_only)
+        grid = None if start_only else read_clean(text, splitter, found, task.part(0, 0.9))
+        grid = grid or scan(text, splitter, found, task.part(0, 0.9), start_only)
         return table_from_grid(grid, options, task.part(0.9, 1))
 
     names = layout.names

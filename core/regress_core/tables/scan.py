@@ -1,6 +1,10 @@
 """One pass over the lines under the header, a block at a time."""
 
+import os
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -19,6 +23,7 @@ from regress_core.tables.text import Text
 _BLOCK_CHARACTERS = 4_000_000
 _BLOCK_CHARACTERS_PER_COLUMN = 2_000
 _PREVIEW_CHARACTERS = 100_000
+_THREADS = min(os.cpu_count() or 1, 6)
 
 
 def scan(text: Text, splitter: Splitter, found: ReadOptions, task: Task, start_only: bool) -> Grid:
@@ -57,8 +62,8 @@ def scan(text: Text, splitter: Splitter, found: ReadOptions, task: Task, start_o
 def _blocks(name: str, chunks: Iterator[str], splitter: Splitter) -> Iterator[tuple[Block, int]]:
     """Each block with its length in characters. A quoted cell may run on into the next chunk."""
     line, unfinished, open_since = splitter.layout.body[0].line, "", 0
-    for chunk in chunks:
-        block = None if unfinished else splitter.split_regular(chunk, line)
+    for chunk, columns in _parsed_ahead(chunks, splitter):
+        block = splitter.split_regular(chunk, columns, line) if columns and not unfinished else None
         if block is None:
             chunk = unfinished + chunk
             try:
@@ -82,6 +87,19 @@ def _blocks(name: str, chunks: Iterator[str], splitter: Splitter) -> Iterator[tu
             f"A quotation mark in line {open_since} of {name} is never closed. "
             "The file may be cut short."
         )
+
+
+def _parsed_ahead(
+    chunks: Iterator[str], splitter: Splitter
+) -> Iterator[tuple[str, list[Array] | None]]:
+    """pandas parses without the GIL, so the next few chunks are parsed on other cores."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        started = ((chunk, pool.submit(splitter.parse_regular, chunk)) for chunk in chunks)
+        ahead = deque(islice(started, _THREADS))
+        while ahead:
+            ahead.extend(islice(started, 1))
+            chunk, parsing = ahead.popleft()
+            yield chunk, parsing.result()
 
 
 def _add(builders: Sequence[CellsBuilder], columns: Sequence[Array]) -> None:

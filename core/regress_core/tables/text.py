@@ -29,6 +29,7 @@ class Text:
     size: int
     encoding: str | None
     opener: Callable[[], TextIO]
+    path: Path | None = None
 
     @contextmanager
     def open(self) -> Iterator["Lines"]:
@@ -78,7 +79,9 @@ def file_text(path: Path, encoding: str | None, task: Task) -> Text:
     if encoding is None:
         raise _not_text(path.name)
     encoding = encoding.removesuffix("-sig")  # the mark is dropped with the first line
-    return Text(path.name, path.stat().st_size, encoding, lambda: path.open(encoding=encoding))
+    return Text(
+        path.name, path.stat().st_size, encoding, lambda: path.open(encoding=encoding), path
+    )
 
 
 def check_is_text(name: str, sample: str) -> None:
