@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import psutil
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsView
 from tests.driver import Driver, pause, wait_for
 
 from benchmarks.harness import (
@@ -207,19 +207,24 @@ def memory_in_use() -> int:
     return sum(getattr(size, "pss", size.rss) for size in sizes)
 
 
+def opening_seconds(app: Driver, path: Path) -> float:
+    times = []
+    for _ in range(3):
+        times.append(first_fit_seconds(app, path))
+        app.settle()
+    return statistics.median(times)
+
+
 def large_file_rows(app: Driver, folder: Path) -> Rows:
     linear_frame(MILLION, 10).to_csv(small := folder / "1M.csv", index=False, float_format="%.6f")
     heading, _, body = small.read_bytes().partition(b"\n")
     (large := folder / "10M.csv").write_bytes(heading + b"\n" + body * 10)
     del body
 
-    idle, times = memory_in_use(), []
+    idle = memory_in_use()
     stall = longest_stall(lambda: (first_fit_seconds(app, small), app.settle()))
     small_memory = memory_in_use() - idle
-    for _ in range(3):
-        times.append(first_fit_seconds(app, small))
-        app.settle()
-    ours, bare = statistics.median(times), median_seconds(partial(pd.read_csv, small), repeats=3)
+    ours, bare = opening_seconds(app, small), median_seconds(partial(pd.read_csv, small), repeats=3)
     yield (
         "Opening 1M × 11, to the first painted fit",
         duration(ours),
@@ -230,11 +235,10 @@ def large_file_rows(app: Driver, folder: Path) -> Rows:
     )
     yield from stall_rows(app, folder, "1M", stall, sweep=True)
 
-    times.clear()
-    stall = longest_stall(lambda: (times.append(first_fit_seconds(app, large)), app.settle()))
-    large_memory = memory_in_use() - idle
+    stall = longest_stall(lambda: (first_fit_seconds(app, large), app.settle()))
+    large_memory, tenfold = memory_in_use() - idle, opening_seconds(app, large)
     for work, figure, peer, ratio in (
-        ("Opening 10M × 11", duration(times[0]), duration(ours), times[0] / ours),
+        ("Opening 10M × 11", duration(tenfold), duration(ours), tenfold / ours),
         (
             "Memory added by 10M × 11",
             f"{large_memory / 1e9:.2f} GB",

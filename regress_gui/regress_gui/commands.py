@@ -122,9 +122,7 @@ class Commands(QObject):
         )
         self.exclude.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         self.exclude.setIconText("Exclude")
-        self._tool(
-            "exclude", self.exclude, "Leave the selected rows out, or restore them."
-        )
+        self._tool("exclude", self.exclude, "Leave the selected rows out, or restore them.")
         self._add(
             menu,
             "Restore &all rows",

@@ -94,6 +94,10 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         name = plot and (plot.title or f"{plot.y.label} against {plot.x.label}")
         self.setAccessibleName(f"Plot: {name}" if name else "Plot")
 
+    def paint_now(self) -> None:
+        """Have the scene announce its changes at once, upon which Qt paints them."""
+        QApplication.sendPostedEvents(self.scene(), QEvent.Type.MetaCall)
+
     def set_selection(self, rows: Array) -> None:
         if len(rows):
             self._selecting.start(clouds.mask_rows(np.asarray(rows)), self.chart.select)

@@ -79,7 +79,7 @@ class FitTab(PlotTab):
             main, strip = compose(live.backdrop.plot, layers, live.rows, rows_are_stale=stale)
         self.canvas.show_plot(main)
         if self._document.is_dragging:
-            self.canvas.viewport().repaint()  # ahead of the other panels, as the eye is on it
+            self.canvas.paint_now()  # ahead of the other panels, as the eye is on it
         self.surface.show_plot(main)
         if strip is not self.strip.plot:
             self.strip.show_plot(strip)
