@@ -111,13 +111,7 @@ def load(path: FilePath, *, task: Task | None = None) -> FitResult:
     project = load_project(path, task.part(0, 0.5))
     record = project.current
     method = default_registry().method(record.setup.method)
-    notes = project.notes
-    if record.model and record.method_version != method.version:
-        notes += (
-            f"Fitted afresh: the saved model is from version {record.method_version} of "
-            f"{method.title}, and version {method.version} is installed.",
-        )
-    dataset = _prepare(project.table, record.setup.roles, notes, task.part(0.5, 0.5))
+    dataset = _prepare(project.table, record.setup.roles, project.notes, task.part(0.5, 0.5))
     try:
         fitted = restore_fit(dataset, method, record, task.part(0.5, 1))
     except PluginError as error:

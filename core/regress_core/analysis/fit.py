@@ -1,11 +1,13 @@
 """Fitting a method to a dataset: the one function behind the window, the CLI and Python."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
 from regress_core.analysis.dataset import Dataset
 from regress_core.analysis.metrics import (
@@ -58,10 +60,13 @@ class FitRecord:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """`refit_note` says why this is not the model that was saved, if it stands in for one."""
+
     dataset: Dataset
     method: Method
     params: Params
     model: Model
+    refit_note: str = ""
     _fitted: Array | None = field(default=None, init=False, repr=False)
 
     @cached_property
@@ -144,7 +149,9 @@ class Fit:
                 "With no intercept, R² is uncentred: it is measured about zero, "
                 "and cannot be compared with the R² of a model that has one."
             )
-        notes = [] if summary.equation else list(dataset.coding.date_notes)
+        notes = [self.refit_note] if self.refit_note else []
+        if not summary.equation:
+            notes += dataset.coding.date_notes
         if target.transform:
             notes.append(
                 f"The coefficients and tests are for {data.target}. "
@@ -190,12 +197,21 @@ def fit_dataset(
 def restore_fit(
     dataset: Dataset, method: Method, record: FitRecord, task: Task | None = None
 ) -> Fit:
-    """The recorded model itself or, if it was not stored by this version of the method, a refit."""
-    if record.model is None or record.method_version != method.version:
+    """The recorded model itself or, if the installed method cannot use it, a refit that says so."""
+    if record.model is None:
         return fit_dataset(dataset, method, record.setup.params, task)
-    with guarded(method):
-        params = parse_params(method.params, record.setup.params)
-        return Fit(dataset, method, params, restore_model(method.model, record.model))
+    if record.method_version != method.version:
+        cause = (
+            f"the saved model is from version {record.method_version} of {method.title}, "
+            f"and version {method.version} is installed"
+        )
+    else:
+        with guarded(method), suppress(ValidationError):
+            params = parse_params(method.params, record.setup.params)
+            return Fit(dataset, method, params, restore_model(method.model, record.model))
+        cause = f"the installed version of {method.title} cannot read the saved model"
+    refit = fit_dataset(dataset, method, record.setup.params, task)
+    return replace(refit, refit_note=f"Fitted afresh from the saved data and settings: {cause}.")
 
 
 def check_accepted(dataset: Dataset, method: Method) -> None:

@@ -69,7 +69,8 @@ class Outputs:
             say_json(document)
         elif equation:
             say_data([equation.text.rstrip(), "\n"])
-            for remark in (*equation.notes, *(f"Warning: {line}" for line in result.warnings)):
+            warnings = [f"Warning: {line}" for line in result.warnings]
+            for remark in filter(None, (result.fit.refit_note, *equation.notes, *warnings)):
                 complain(remark)
         else:
             target = result.report.coding.target.name

@@ -41,7 +41,7 @@ def run(
         sheet = prediction_sheet(predictions, table)
         if output:
             write_csv(sheet, output, task.part(0.6, 1))
-    for note in predictions.notes:
+    for note in filter(None, (result.fit.refit_note, *predictions.notes)):
         complain(note)
     if as_json:
         say_json(predictions.to_dict(), indent=None)

@@ -9,10 +9,13 @@ import numpy as np
 import pytest
 
 import regress_core as rg
-from regress_core.analysis.fit import FitRecord
+from regress_core import cli
+from regress_core.analysis.dataset import prepare
+from regress_core.analysis.fit import FitRecord, restore_fit
 from regress_core.analysis.setup import Roles, Setup
 from regress_core.plugin.registry import Registry
 from regress_core.plugin.storage import StoredModel
+from regress_core.prediction.predict import predict_table
 from regress_core.project import archive, load_project, save_project
 
 
@@ -74,6 +77,26 @@ def test_the_kept_version_1_project_still_opens(cases):
     assert rg.load(path).validate().label == "5-fold"
 
 
+def test_the_kept_model_of_every_method_is_restored_without_a_refit(cases):
+    """If this fails, give the new field a default, or raise the method's version."""
+    path, registry = cases.parent / "projects" / "every-method.regress", Registry(())
+    project, recorded = load_project(path), json.loads(path.with_suffix(".json").read_bytes())
+    built_in = {plugin.name for plugin in registry.plugins() if plugin.origin == "Built in"}
+    assert {pin.setup.method for pin in project.pinned} == built_in
+    for pin in project.pinned:
+        method = replace(
+            registry.method(pin.setup.method),
+            fit=lambda *_, name=pin.name: pytest.fail(f"{name} was fitted again"),
+        )
+        fit = restore_fit(prepare(project.table, pin.setup.roles), method, pin)
+        found = predict_table(fit, project.test_table, 0.95).to_columns()
+        for column, values in recorded[pin.name].items():
+            expected = np.array(values, dtype=float)
+            np.testing.assert_allclose(found[column], expected, rtol=1e-10, err_msg=pin.name)
+        assert fit.report().metrics.r_squared > 0
+        fit.build_views(rg.Task())
+
+
 def test_a_missing_plugins_fit_and_all_settings_survive_another_save(saved, tmp_path):
     project = load_project(saved)
     arrays = (np.asfortranarray(np.eye(3, 2)), np.arange(9)[::2], np.array(2.5), np.empty((0, 3)))
@@ -110,15 +133,26 @@ def test_a_method_id_is_never_imported(saved, monkeypatch):
     assert "named_by_the_file" not in sys.modules
 
 
-def test_a_model_that_its_method_cannot_restore_is_blamed_on_the_file(saved):
-    edit(saved, "current.model.fields", {})
-    with pytest.raises(rg.InputError, match=r"model in m\.regress cannot be restored"):
-        rg.load(saved)
-
-
-def test_a_model_of_another_version_is_refitted_and_says_so(saved):
-    edit(saved, "current.method_version", "0")
-    assert any("Fitted afresh" in warning for warning in rg.load(saved).warnings)
+@pytest.mark.parametrize(
+    ("place", "value", "cause"),
+    [
+        ("current.method_version", "0", "from version 0 of Multivariate, and version 1 is"),
+        ("current.model.fields", {}, "Multivariate cannot read the saved model."),
+        ("current.model.fields.retired", 1, "Multivariate cannot read the saved model."),
+    ],
+)
+def test_a_model_that_cannot_be_used_is_refitted_and_says_so(
+    saved, cases, capsys, place, value, cause
+):
+    before = rg.load(saved).to_dict()
+    edit(saved, place, value)
+    after = rg.load(saved).to_dict()
+    note = after["notes"].pop(0)
+    assert note.startswith("Fitted afresh") and cause in note
+    assert after == before
+    for command in (["predict", str(cases / "unseen_category.csv")], ["show", "--equation=text"]):
+        assert cli.run([command[0], str(saved), command[1]]) == 0
+        assert note in capsys.readouterr().err
 
 
 def test_folders_stay_out_of_the_file_unless_it_is_private(saved, tmp_path):
