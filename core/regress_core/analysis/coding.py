@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 
 from regress_core.analysis.setup import Transform
 from regress_core.base import Array, Frozen
 from regress_core.plugin.views import Axis
+from regress_core.tables.moments import DAY, label_for, moment_at
 from regress_core.tables.table import Column, Kind
 
-SECONDS_IN = {"days": 86_400.0, "hours": 3_600.0, "minutes": 60.0, "seconds": 1.0}
+SECONDS_IN = {"days": DAY, "hours": 3_600.0, "minutes": 60.0, "seconds": 1.0}
 
 
 @dataclass(frozen=True)
@@ -68,14 +69,13 @@ class Coder(Frozen):
 
     @property
     def origin(self) -> datetime:
-        return datetime(1970, 1, 1) + timedelta(seconds=self.low)
+        return moment_at(self.low)
 
     @property
     def time_scale(self) -> str:
         """For a date: "days since 2021-02-17". For times alone: "hours since 08:00:00"."""
-        if 0 <= self.low <= self.high < SECONDS_IN["days"]:
-            return f"{self.time_unit} since {self.origin.time()}"
-        return f"{self.time_unit} since {self.origin.isoformat(' ').removesuffix(' 00:00:00')}"
+        label = label_for([self.low, self.high])
+        return f"{self.time_unit} since {label(self.low)}"
 
     @property
     def coded_names(self) -> tuple[str, ...]:

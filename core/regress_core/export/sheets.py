@@ -4,8 +4,9 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,14 @@ from regress_core.analysis.coding import Coding
 from regress_core.analysis.dataset import Dataset
 from regress_core.analysis.fit import Fit
 from regress_core.analysis.report import Report
+from regress_core.analysis.stretches import stretches
 from regress_core.base import Array
 from regress_core.errors import InputError
 from regress_core.export.atomic import atomic_write
 from regress_core.plugin.model import Coefficient
 from regress_core.plugin.task import Task
 from regress_core.prediction.predict import Predictions, predict_table
+from regress_core.tables.moments import DAY, are_times_alone
 from regress_core.tables.options import ReadOptions
 from regress_core.tables.table import Column, Table
 
@@ -151,13 +154,9 @@ def csv_chunks(sheet: Table, task: Task | None = None, newline: str = "\r\n") ->
         return text.getvalue()
 
     yield lines([map(as_cell_text, sheet.names)])
-    step = CHUNK_CELLS // len(sheet.columns) + 1
-    units = [_date_unit(c.values) if c.kind == "date" else None for c in sheet.columns]
-    for start in range(0, sheet.n_rows, step):
-        if task:
-            task.progress(start / sheet.n_rows)
-        rows = slice(start, start + step)
-        cells = (_cells(c, c.values[rows], u) for c, u in zip(sheet.columns, units, strict=True))
+    writers = [(_cell_writer(column), column.values) for column in sheet.columns]
+    for rows in stretches(sheet.n_rows, task, CHUNK_CELLS // len(writers) + 1):
+        cells = (write(values[rows]) for write, values in writers)
         yield lines(zip(*cells, strict=True))
 
 
@@ -168,23 +167,39 @@ def as_cell_text(text: str) -> str:
     return _FORMULA_START.sub("'", re.sub(r"\r\n?", "\n", text))
 
 
-def _date_unit(seconds: Array) -> Any:
-    """The coarsest of numpy's units that loses nothing."""
-    present = seconds[np.isfinite(seconds)]
-    return "D" if not (present % 86_400).any() else "us" if (present % 1).any() else "s"
-
-
-def _cells(column: Column, values: Array, date_unit: Any) -> list[str]:
+def _cell_writer(column: Column) -> Callable[[Array], list[str]]:
+    """What writes any stretch of `column`, in a form that is settled once for all of it."""
     if column.kind == "category":
-        codes = values.tolist()
-        labels = {code: as_cell_text(column.levels[code]) if code >= 0 else "" for code in {*codes}}
-        return [labels[code] for code in codes]
-    present = np.isfinite(values)
-    if column.kind == "date":
-        moments = np.round(np.where(present, values, 0) * 1e6).astype("datetime64[us]")
-        texts = [text.replace("T", " ") for text in np.datetime_as_string(moments, date_unit)]
-    else:
-        texts = [repr(value).removesuffix(".0") for value in values.tolist()]
-    for row in np.flatnonzero(~present):
+        return partial(_label_cells, column.levels)
+    if column.kind == "number":
+        return _number_cells
+    present = column.values[column.present()]
+    times_alone = are_times_alone(present)
+    # The coarsest of numpy's units that loses nothing.
+    unit = "us" if (present % 1).any() else "s" if times_alone or (present % DAY).any() else "D"
+    return partial(_date_cells, unit, times_alone)
+
+
+def _label_cells(levels: Sequence[str], values: Array) -> list[str]:
+    codes = values.tolist()
+    labels = {code: as_cell_text(levels[code]) if code >= 0 else "" for code in set(codes)}
+    return [labels[code] for code in codes]
+
+
+def _number_cells(values: Array) -> list[str]:
+    return _blank_missing([repr(value).removesuffix(".0") for value in values.tolist()], values)
+
+
+def _date_cells(unit: Any, times_alone: bool, seconds: Array) -> list[str]:
+    moments = np.round(np.where(np.isfinite(seconds), seconds, 0) * 1e6).astype("datetime64[us]")
+    texts = [
+        text.partition("T")[2] if times_alone else text.replace("T", " ")
+        for text in np.datetime_as_string(moments, unit)
+    ]
+    return _blank_missing(texts, seconds)
+
+
+def _blank_missing(texts: list[str], values: Array) -> list[str]:
+    for row in np.flatnonzero(~np.isfinite(values)):
         texts[row] = ""
     return texts

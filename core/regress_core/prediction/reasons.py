@@ -1,7 +1,6 @@
 """Why a row has no prediction, or one to be wary of."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from regress_core.analysis.fit import Fit
 from regress_core.base import Array
 from regress_core.formatting import format_number
 from regress_core.prediction.rows import unusable
+from regress_core.tables.moments import are_times_alone, moment_at
 from regress_core.tables.table import Column
 
 
@@ -83,7 +83,9 @@ def describe_value(coder: Coder, value: float) -> str:
     """A number, or a date to the precision that suits the column's span."""
     if coder.kind != "date" or not np.isfinite(value):
         return format_number(value, 6)
-    moment = datetime(1970, 1, 1) + timedelta(seconds=float(np.clip(value, -6e10, 2.5e11)))
+    moment = moment_at(float(np.clip(value, -6e10, 2.5e11)))
+    if are_times_alone([coder.low, coder.high, value]):
+        return moment.time().isoformat("seconds")
     if coder.time_unit == "days":
         return moment.date().isoformat()
     return moment.isoformat(" ", "seconds")

@@ -10,10 +10,11 @@ from regress_core.analysis.fit import FitRecord
 from regress_core.base import Array
 from regress_core.formatting import quoted
 from regress_core.project.archive import Damaged
+from regress_core.tables.moments import seconds_of
 from regress_core.tables.names import find_name
 from regress_core.tables.table import Column, Table
 
-DATE_RANGE = [(end - datetime(1970, 1, 1)).total_seconds() for end in (datetime.min, datetime.max)]
+DATE_RANGE = seconds_of(datetime.min), seconds_of(datetime.max)
 
 
 def check_table(table: Table) -> None:

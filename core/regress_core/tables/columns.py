@@ -12,15 +12,9 @@ from regress_core.formatting import count, listing, quoted
 from regress_core.plugin.task import Task
 from regress_core.tables import readings as texts_as
 from regress_core.tables.cells import Cells
-from regress_core.tables.dates import (
-    DAY,
-    date_label,
-    lacks_year,
-    likely_date,
-    number_as_date,
-    read_date,
-)
+from regress_core.tables.dates import lacks_year, likely_date, number_as_date, read_date
 from regress_core.tables.labels import category_column
+from regress_core.tables.moments import DAY, date_label
 from regress_core.tables.names import find_name
 from regress_core.tables.numbers import number_label, read_number
 from regress_core.tables.options import DATE_ORDERS, Kind, ReadOptions

@@ -9,8 +9,8 @@ from numpy.dtypes import StringDType
 from regress_core.plugin.task import Task
 from regress_core.tables.cells import Cells, cells_of
 from regress_core.tables.columns import Judge
-from regress_core.tables.dates import DAY, date_label
 from regress_core.tables.durations import SECONDS
+from regress_core.tables.moments import DAY, date_label
 from regress_core.tables.numbers import number_label, read_number
 from regress_core.tables.options import Kind, ReadOptions
 from regress_core.tables.table import Column

@@ -3,15 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
+from regress_core.tables.moments import DAY, EPOCH, seconds_of
 from regress_core.tables.names import clean_label
 
-DAY = 86_400.0
-_EPOCH = datetime(1970, 1, 1)
-_EPOCH_UTC = _EPOCH.replace(tzinfo=UTC)
 _SERIAL_OF_EPOCH = 25_569
 _LONGEST = 60
 
@@ -104,15 +102,6 @@ def split_year_starts(texts: Sequence[str]) -> dict[int, float]:
     return {at: _day(int(match[1]), 1, 1) for at, match in matches.items()}
 
 
-def seconds_of(moment: datetime) -> float:
-    return (moment - (_EPOCH_UTC if moment.tzinfo else _EPOCH)).total_seconds()
-
-
-def date_label(seconds: float) -> str:
-    """A date in ISO form, with its time only if it has one."""
-    return (_EPOCH + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
-
-
 def likely_date(number: float) -> float:
     """The date that 20240131 or a spreadsheet's 45322 stands for, or NaN."""
     if _SERIAL_OF_EPOCH < number < 55_000:  # until 2050
@@ -192,6 +181,6 @@ def _day(year: int, month: int, day: int) -> float:
     if not 1000 <= year < 3000:
         return math.nan
     try:
-        return (date(year, month, day) - _EPOCH.date()).days * DAY
+        return (date(year, month, day) - EPOCH.date()).days * DAY
     except (ValueError, OverflowError):
         return math.nan

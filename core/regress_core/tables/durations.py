@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from regress_core.tables.dates import DAY
+from regress_core.tables.moments import DAY
 from regress_core.tables.names import clean_label
 
 SECONDS = "s"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regress_core.tables.dates import date_label
+from regress_core.tables.moments import label_for
 from regress_core.tables.numbers import number_label
 from regress_core.tables.options import Kind, Reading
 from regress_core.tables.table import Column, Table
@@ -54,5 +54,5 @@ def _cells(column: Column, n_rows: int) -> tuple[str, ...]:
     values = column.values[:n_rows].tolist()
     if column.kind == "category":
         return tuple(column.levels[code] if code >= 0 else "" for code in values)
-    label = date_label if column.kind == "date" else number_label
+    label = label_for(column.values) if column.kind == "date" else number_label
     return tuple(label(value) if np.isfinite(value) else "" for value in values)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView
 
 from regress_core.base import Array
 from regress_core.formatting import format_number
-from regress_core.tables.dates import date_label
+from regress_core.tables.moments import label_for
 from regress_core.tables.table import Column, Table
 from regress_gui.document import NO_ROWS
 from regress_gui.widgets.grid import LEFT, RIGHT, sort_mark
@@ -126,7 +126,10 @@ def cell_value(column: Column, row: int) -> str | float:
         return column.levels[value] if value >= 0 else ""
     if not math.isfinite(value):
         return ""
-    return date_label(float(value)) if column.kind == "date" else float(value)
+    if column.kind == "number":
+        return float(value)
+    sample = column.values[:: len(column.values) // SAMPLED_ROWS + 1]
+    return label_for(np.append(sample, value))(float(value))
 
 
 def sorted_rows(column: Column, descending: bool) -> Array:

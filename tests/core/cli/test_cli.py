@@ -97,6 +97,22 @@ def test_predict_passes_on_other_columns_as_they_were_written(regress, tmp_path)
     assert [",".join(line.split(",")[:5]) for line in printed] == lines
 
 
+@pytest.mark.parametrize(
+    "moments",
+    [
+        ["08:00:00", "09:30:00", "11:00:00", "00:00:00"],
+        ["1970-01-02", "1970-02-01", "1970-03-01", "1970-01-01"],
+    ],
+)
+def test_predict_writes_times_without_a_date_and_dates_without_a_time(regress, tmp_path, moments):
+    lines = ["when,y", *(f"{moment},{y}" for moment, y in zip(moments, [1, 3, 4, 0], strict=True))]
+    (tmp_path / "t.csv").write_text("\n".join(lines))
+    regress("fit ../t.csv --exclude 4 --save m.regress")
+    rows = list(csv.DictReader(io.StringIO(regress("predict m.regress ../t.csv"))))
+    assert [row["when"] for row in rows] == moments
+    assert rows[3]["warning"].endswith(f"range, {moments[0]} to {moments[2]}.")
+
+
 def test_compare_takes_methods_with_their_own_and_shared_parameters(regress):
     line = "compare calibration.csv --method linear basis:degree=3 --method basis --set degree=2"
     models = json.loads(regress(line, "--json"))["models"]

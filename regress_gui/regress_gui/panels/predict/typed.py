@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from regress_core.analysis.coding import Coder, Coding
 from regress_core.formatting import format_interval, format_number
 from regress_core.prediction.predict import Predictions
-from regress_core.tables.dates import date_label
+from regress_core.tables.moments import label_for
 from regress_core.worker.questions import prediction_at
 from regress_gui.answer import Answer, Question
 from regress_gui.live_fit import LiveFit
@@ -72,7 +72,8 @@ class TypedPage(AskingPanel):
             self._typed[name] = choice.value
             choice.chosen.connect(lambda level: self._type(name, level))
             return choice
-        write = date_label if coder.kind == "date" else lambda value: f"{value:.{DIGITS}g}"
+        ends = [coder.low, coder.high]
+        write = label_for(ends) if coder.kind == "date" else lambda value: f"{value:.{DIGITS}g}"
         box = QLineEdit(self._typed.setdefault(name, self._example(coder)))
         explain(box, name, f"The data run from {write(coder.low)} to {write(coder.high)}.")
         box.textEdited.connect(lambda text: self._type(name, text))
