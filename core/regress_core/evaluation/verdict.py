@@ -62,6 +62,12 @@ def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict
         exact or (enough and _typical_ratio(fit, splits, predicted) >= needed)
     )
     pattern = None if exact else find_pattern(fit)
+    if not fit.summary.converged and not inflated:
+        return Verdict(
+            "underfit" if pattern or scores.weak else "fair",
+            "The fit stopped before it converged, so the model may do better than this. "
+            "Let it converge before you try another.",
+        )
     if pattern and pattern.gain * training_mse / variance >= UNDERFIT_SHARE:
         return Verdict(
             "underfit",

@@ -45,6 +45,7 @@ class Summary:
     - `warnings`: sentences on what the user should not overlook; `notes`: on what was done.
     - `chosen`: the values picked for parameters that were left automatic.
     - `through_origin`: the model has no intercept, so R² is uncentred.
+    - `converged`: false if an iterative fit stopped short, so that its model is not to blame.
     - `rss`: Σ weight × residual², if known. R² then shows without a pass over the rows.
     """
 
@@ -57,6 +58,7 @@ class Summary:
     chosen: Mapping[str, Any] = field(default_factory=dict)
     through_origin: bool = False
     rss: float | None = None
+    converged: bool = True
 
 
 @dataclass(frozen=True, eq=False)

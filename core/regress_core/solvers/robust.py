@@ -104,6 +104,7 @@ def fit_robust(
         estimates=estimates,
         uncertainty=uncertainty,
         dropped=plain.dropped,
+        converged=bool(found.converged),
         loss=loss,
         scale=found.scale,
         least_squares=plain.coefficients,

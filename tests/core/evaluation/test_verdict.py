@@ -113,6 +113,15 @@ def test_wild_misses_in_real_data(reference_data):
     assert "(worst: line 2053)" in abalone.validate().verdict.text
 
 
+@pytest.mark.parametrize(
+    "short", [{"step": 1e-4, "max_iterations": 20}, {"standardize": False, "max_iterations": 1}]
+)
+def test_a_model_is_not_blamed_before_it_has_converged(fit_columns, noisy, short):
+    verdict = validate(fit_columns(noisy(200), "gradient-descent", short), Validation()).verdict
+    assert verdict.kind == "underfit" and "Let it converge" in verdict.text
+    assert kind(fit_columns(noisy(200), "gradient-descent")) == "good"
+
+
 def test_only_a_penalised_model_is_told_to_weaken_its_penalty(fit_columns, wave):
     def text(method, params):
         return validate(fit_columns(wave(20), method, params), Validation()).verdict.text

@@ -102,6 +102,7 @@ class CurveModel(Model):
             notes=self.notes,
             chosen={"parameters": [row.model_dump() for row in self.settings]},
             rss=self.rss,
+            converged=self.converged,
         )
 
     def _squared_lengths(self, x: Array, task: Task | None = None) -> Array:

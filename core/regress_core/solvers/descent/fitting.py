@@ -97,6 +97,7 @@ def fit_by_descent(
         coefficients,
         uncertainty=closed.uncertainty if arrived else None,
         dropped=closed.dropped,
+        converged=bool(arrived),
         bowl=bowl,
         path=path,
         closed_form=closed.coefficients,

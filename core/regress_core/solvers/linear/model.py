@@ -53,6 +53,7 @@ class LinearModel(Model):
     uncertainty: Uncertainty | None = None
     dropped: tuple[int, ...] = ()
     rss: float | None = None
+    converged: bool = True
     name: str = ""
     statistics: tuple[Statistic, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -99,6 +100,7 @@ class LinearModel(Model):
             chosen=self.chosen,
             through_origin=not self.design.intercept,
             rss=self.rss,
+            converged=self.converged,
         )
 
     def equation(self) -> Expression:
