@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from regress_core.tables.table import Table
 from regress_core.worker.messages import Failure
 from regress_gui.live_fit import LiveFit
 from regress_gui.worker import Job, Urgency, Worker
@@ -25,6 +27,7 @@ class Answer(QObject, Generic[T]):
     """`pose` gives the question as the document now stands, or None if there is none to ask.
 
     `value` is the latest answer, which may be to an earlier question: see `is_current`.
+    Any row numbers in it are those of `table`.
     """
 
     changed = Signal()
@@ -41,6 +44,7 @@ class Answer(QObject, Generic[T]):
     ) -> None:
         super().__init__(live)
         self.value: T | None = None
+        self.table: Table | None = None
         self.failure: Failure | None = None
         self._live, self._activity, self._function, self._pose = live, activity, function, pose
         self._urgency, self._wanted, self._worker = urgency, True, worker or live.worker
@@ -67,7 +71,7 @@ class Answer(QObject, Generic[T]):
         self.refresh()
 
     def forget(self) -> None:
-        self.value = self._posed = None
+        self.value = self.table = self._posed = None
         self._withdraw()
         self.changed.emit()
 
@@ -99,7 +103,7 @@ class Answer(QObject, Generic[T]):
                 self._function,
                 question.arguments,
                 state.context,
-                on_result=self._receive,
+                on_result=partial(self._receive, state.table),
                 on_failure=self._fail,
             )
             self._worker.submit(job)
@@ -108,8 +112,8 @@ class Answer(QObject, Generic[T]):
         self._worker.cancel(self._activity)
         self._asked = self._answered = self.failure = None
 
-    def _receive(self, value: T) -> None:
-        self.value, self._answered = value, self._asked
+    def _receive(self, table: Table, value: T) -> None:
+        self.value, self.table, self._answered = value, table, self._asked
         self.changed.emit()
 
     def _fail(self, failure: Failure) -> None:

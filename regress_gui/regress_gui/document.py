@@ -14,13 +14,17 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from regress_core.base import Array
 from regress_core.plugin.method import MethodInfo
 from regress_gui.state import State
+from regress_gui.widgets.labels import without_mnemonics
 
 UNDO_LIMIT = 200
 NO_ROWS = np.empty(0, dtype=np.intp)
 
 
 class Document(QObject):
-    """`opened` fires for a different document, just before `changed`."""
+    """`opened` fires for a different document, just before `changed`, and `serial` counts those.
+
+    `inputs` are the files that it has read: the table, and any test rows or rows to predict.
+    """
 
     about_to_open = Signal()
     opened = Signal()
@@ -32,7 +36,9 @@ class Document(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.history = QUndoStack(self, undoLimit=UNDO_LIMIT)
+        self.serial = 0
         self.path: Path | None = None
+        self.inputs: set[Path] = set()
         self.selection: Array = NO_ROWS
         self.methods: Mapping[str, MethodInfo] = {}
         self._state: State | None = None
@@ -64,6 +70,8 @@ class Document(QObject):
         """`path` is the project file. `unsaved` is for data that exist nowhere else."""
         self.about_to_open.emit()
         self._state, self.path, self._drag = state, path, None
+        self.serial += 1
+        self.inputs = {state.source.origin} if isinstance(state.source.origin, Path) else set()
         self.history.clear()
         if unsaved:
             self.history.resetClean()
@@ -105,7 +113,7 @@ class Document(QObject):
 
 class _Edit(QUndoCommand):
     def __init__(self, document: Document, text: str, after: State, drag: float | None) -> None:
-        super().__init__(text)
+        super().__init__(without_mnemonics(text))
         self._document, self._before, self._after = document, document.state, after
         self._drag = drag
 

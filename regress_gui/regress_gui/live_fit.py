@@ -59,6 +59,7 @@ class LiveFit(QObject):
 
     def _forget(self) -> None:
         self.backdrop: Backdrop | None = None
+        self.backdrop_table: Table | None = None
         self.fitted: Fitted | None = None
         self.rows: RowLayers | None = None
         self.failure: Failure | None = None
@@ -160,7 +161,7 @@ class LiveFit(QObject):
         if isinstance(result, Backdrop):
             if self._scene == inputs.scene:
                 return
-            self.backdrop, self._scene = result, inputs.scene
+            self.backdrop, self.backdrop_table, self._scene = result, inputs.table, inputs.scene
             if self.fitted and self.is_current:  # the figures stand; only the view is new
                 self.fitted = replace(self.fitted, layers=ModelLayers(), rows=None)
             else:

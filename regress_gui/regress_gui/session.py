@@ -1,8 +1,6 @@
 """The parts of a window that are not widgets, and that its panels and commands share."""
 
 import atexit
-import shutil
-import tempfile
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -11,12 +9,14 @@ from regress_core.evaluation.validate import Validated
 from regress_core.plugin.method import MethodInfo
 from regress_core.plugin.registry import PluginInfo
 from regress_core.worker.files import find_plugins
+from regress_core.worker.messages import Failure
 from regress_core.worker.questions import validation_of
 from regress_core.worker.spool import Spool
 from regress_gui.answer import Answer, Question
 from regress_gui.document import Document
 from regress_gui.live_fit import LiveFit
 from regress_gui.settings import Settings
+from regress_gui.spool_folder import SpoolFolder
 from regress_gui.worker import Job, Urgency, Worker
 
 
@@ -32,13 +32,15 @@ class Session(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._spool = Spool(Path(tempfile.mkdtemp(prefix="regress-")), owner=True)
-        self.worker, self.background = Worker(self._spool, self), Worker(self._spool, self)
+        self._folder = SpoolFolder()
+        spool = Spool(self._folder.path, owner=True)
+        self.worker, self.background = Worker(spool, self), Worker(spool, self)
         self.plugins: list[PluginInfo] = []
         self._find_plugins()  # first, so that the worker starts up while the window is built
         atexit.register(self.close)  # or an exit without a close would wait for the worker
         self.settings = Settings()
         self.document = Document(self)
+        self.document.opened.connect(self._retry_plugins)
         self.live = LiveFit(self.document, self.worker, self)
         self.validation: Answer[Validated | None] = Answer(
             self.live,
@@ -51,7 +53,7 @@ class Session(QObject):
     @property
     def folder(self) -> Path:
         """Holds the arrays that are shared with the workers, until `close`."""
-        return self._spool.folder
+        return self._folder.path
 
     def reload_plugins(self) -> None:
         self.worker.restart()
@@ -68,7 +70,7 @@ class Session(QObject):
         self.document.history.blockSignals(True)  # it would emit some more as Qt destroys it
         self.worker.close()
         self.background.close()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        self._folder.remove()
 
     def _find_plugins(self) -> None:
         def receive(found: tuple[list[MethodInfo], list[PluginInfo]]) -> None:
@@ -76,6 +78,16 @@ class Session(QObject):
             self.document.set_methods({method.id: method for method in methods})
             self.plugins_changed.emit()
 
+        def fail(failure: Failure) -> None:
+            self._plugins_failed = True
+            self.failed.emit(failure)
+
+        self._plugins_failed = False
         job = Job("plugins", "Loading methods", Urgency.OPENING, find_plugins, stoppable=False)
-        job.on_result, job.on_failure = receive, self.failed.emit
+        job.on_result, job.on_failure = receive, fail
         self.worker.submit(job)
+
+    def _retry_plugins(self) -> None:
+        """Or a worker that died at launch would leave the window with no methods for good."""
+        if self._plugins_failed:
+            self._find_plugins()

@@ -150,12 +150,19 @@ class Worker(QObject):
 
     def _advance(self) -> None:
         if self._running is None and self._waiting:
-            job = min(self._waiting.values(), key=lambda waiting: waiting.urgency)
-            self._running = self._waiting.pop(job.lane)
-            self._started = self._interrupted = False
-            self._process = self._process or WorkerProcess(self._spool, self._arrived.emit)
-            self._process.run(Request(job.function, job.arguments, job.streams), job.context)
+            self._start(min(self._waiting.values(), key=lambda waiting: waiting.urgency))
         self.activity_changed.emit()
+
+    def _start(self, job: Job) -> None:
+        self._running = self._waiting.pop(job.lane)
+        self._started = self._interrupted = False
+        try:
+            self._process = self._process or WorkerProcess(self._spool, self._arrived.emit)
+        except OSError as error:
+            refusal = f"The worker process could not be started: {error}."
+            self._finish(Finished(Failure(refusal, passing=True)))
+        else:
+            self._process.run(Request(job.function, job.arguments, job.streams), job.context)
 
     def _receive(self, process: WorkerProcess, message: object) -> None:
         if isinstance(message, Ended):

@@ -14,7 +14,7 @@ from regress_core.analysis.report import strict_json
 from regress_core.errors import InputError, RegressError
 from regress_core.tables.table import Table
 
-CANCEL = b""
+CANCEL = b"cancel"
 NEW_CONTEXT = b"context"
 
 

@@ -19,7 +19,7 @@ from regress_core.formatting import listing
 from regress_core.worker import files
 from regress_core.worker.messages import describe_failure
 from regress_core.worker.questions import ReportParts, report_parts
-from regress_gui.files.pickers import ask_to_save
+from regress_gui.files.pickers import ask_to_save, is_same_file
 from regress_gui.files.saving import current_project, suggested_stem
 from regress_gui.panels.compare_panel import ComparePanel
 from regress_gui.panels.predict import PredictPanel
@@ -91,7 +91,7 @@ class Exporter(QObject):
                 lambda path: self._submit(path, files.write_sheet, (sheet, path), self._announce),
             )
         else:
-            message = "There are no predictions to export. In the Predict tab, choose a file."
+            message = "No predictions of this fit are ready. See “A file”, in the Predict tab."
             self._session.failed.emit(describe_failure(InputError(message)))
 
     def script(self) -> None:
@@ -154,11 +154,20 @@ class Exporter(QObject):
         raise InputError("This plot is not up to date, so it cannot be exported yet.")
 
     def _ask(self, what: str, kinds: Mapping[str, str], write: Callable[[Path], None]) -> None:
+        def write_safely(path: Path) -> None:
+            document = self._session.document
+            if any(is_same_file(path, each) for each in (document.path, *document.inputs)):
+                raise InputError(
+                    f"{path.name} is in use here, and would be lost. Choose another name."
+                )
+            write(path)
+
+        def chosen(path: Path) -> None:
+            self._attempt(partial(write_safely, path))
+
         stem = suggested_stem(self._session)
         stem = stem.with_name(f"{stem.name} {what}")
-        ask_to_save(
-            self._window, f"Export {what}", stem, kinds, lambda to: self._attempt(lambda: write(to))
-        )
+        ask_to_save(self._window, f"Export {what}", stem, kinds, chosen)
 
     def _submit(
         self,

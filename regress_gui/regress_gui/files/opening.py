@@ -19,7 +19,7 @@ from regress_core.worker import files
 from regress_core.worker.messages import Failure
 from regress_core.worker.questions import TableFile
 from regress_gui.dialogs.import_dialog import ImportDialog
-from regress_gui.files.pickers import ask_to_open
+from regress_gui.files.pickers import ask_to_open, is_same_file
 from regress_gui.files.saving import Saver
 from regress_gui.session import Session
 from regress_gui.state import Source, State
@@ -27,10 +27,13 @@ from regress_gui.widgets.banner import Banner
 from regress_gui.worker import Job, Urgency
 
 GUESS = ReadOptions()
+LANE = "open"
 
 
-def origin_of(mime: QMimeData) -> Path | str | None:
-    """The file or the cells that were dropped or pasted."""
+def origin_of(mime: QMimeData | None) -> Path | str | None:
+    """The file or the cells that were dropped or pasted. An empty clipboard may give None."""
+    if mime is None:
+        return None
     if mime.hasUrls() and mime.urls()[0].isLocalFile():
         return Path(mime.urls()[0].toLocalFile())
     return mime.text() or None
@@ -60,11 +63,12 @@ class Opener(QObject):
         self._read(files.open_table, origin, options, receive)
 
     def open_example(self, example: Example) -> None:
-        self._session.worker.cancel("open")
+        self._session.worker.cancel(LANE)
         self.replace_document(State.of_example(example))
 
     def open_step(self, step: Step, then: Callable[[Step], None]) -> None:
         """Playing with a lesson's example is not work to be saved, so moving on does not ask."""
+        self._session.worker.cancel(LANE)
         state = State.of_example(examples()[step.example], step.settings)
         setup = Setup(roles=state.roles, method=step.method, params=step.params)
         document = self._document
@@ -96,7 +100,7 @@ class Opener(QObject):
             self._document.edit("Reload", new)
             self._session.announced.emit(f"Read {opened.table.name} again")
             if loss := _describe_loss(old, new):
-                self._banner.say(loss, "warning", {"Undo": self._document.history.undo})
+                self._offer_undo(loss)
 
         self._read(files.open_table, origin, options or before.options, receive)
 
@@ -126,6 +130,7 @@ class Opener(QObject):
                 ):
                     self._ask_options(path, used, partial(read, path))
                 else:
+                    self._document.inputs.add(path)
                     then(TableFile(table, path, used))
 
             self._read(files.read_rows, path, options, receive)
@@ -141,22 +146,44 @@ class Opener(QObject):
         then: Callable[[], None] | None = None,
     ) -> None:
         def proceed() -> None:
-            if file:
-                self._session.settings.remember(file)
-            self._banner.hide()
-            project = file if state.saved else None
-            pasted = isinstance(state.source.origin, str)
-            self._document.open(state, project, unsaved=unsaved or pasted)
+            self._show(state, file, unsaved=unsaved)
             if then:
                 then()
 
         self._saver.confirm_discard(proceed)
 
+    def _show(self, state: State, file: Path | None, *, unsaved: bool = False) -> None:
+        if file:
+            self._session.settings.remember(file)
+        self._banner.hide()
+        project = file if state.saved else None
+        pasted = isinstance(state.source.origin, str)
+        self._document.open(state, project, unsaved=unsaved or pasted)
+
     def _open_project(self, path: Path) -> None:
+        document = self._document
+        was_unsaved = not document.history.isClean()
+
+        def proceed(project: Project) -> None:
+            # If the work has since been saved to this very file, what was read is out of date.
+            just_saved = was_unsaved and document.history.isClean()
+            if not (just_saved and is_same_file(path, document.path)):
+                self._show(State.of_project(project), path)
+
         def receive(project: Project) -> None:
-            self.replace_document(State.of_project(project), path)
+            self._saver.confirm_discard(partial(proceed, project))
 
         self._submit(f"Opening {path.name}", files.open_project, (path, False), receive)
+
+    def _offer_undo(self, message: str) -> None:
+        """Only until the next edit, which Undo would take back instead."""
+
+        def withdraw() -> None:
+            if self._banner.text == message:
+                self._banner.hide()
+
+        self._banner.say(message, "warning", {"Undo": self._document.history.undo})
+        self._document.changed.connect(withdraw, Qt.ConnectionType.SingleShotConnection)
 
     def _read(
         self,
@@ -186,7 +213,7 @@ class Opener(QObject):
         receive: Callable[[Any], None],
         fail: Callable[[Failure], None] | None = None,
     ) -> None:
-        job = Job("open", activity, Urgency.OPENING, function, arguments)
+        job = Job(LANE, activity, Urgency.OPENING, function, arguments)
         job.on_result, job.on_failure = receive, fail or self._banner.show_failure
         self._session.worker.submit(job)
 
@@ -216,4 +243,6 @@ def _describe_loss(old: State, new: State) -> str:
         return "The columns have changed, so the target and the predictors were chosen afresh."
     if old.roles.excluded != new.roles.excluded:
         return "The rows have changed, so those that you had excluded are included again."
+    if any(a.setup != b.setup for a, b in zip(old.pins, new.pins, strict=True)):
+        return "The rows have changed, so the pinned fits no longer exclude any that have moved."
     return ""

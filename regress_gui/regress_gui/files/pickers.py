@@ -1,6 +1,7 @@
 """Asking the user for a file."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -35,6 +36,13 @@ def ask_to_save(
     dialog.selectFile(f"{stem.name}.{dialog.defaultSuffix()}")
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
     _show(dialog, then)
+
+
+def is_same_file(first: Path, second: Path | None) -> bool:
+    """Through links too, and in any case where the file system ignores it."""
+    with suppress(OSError):  # one of the two does not exist
+        return second is not None and first.samefile(second)
+    return False
 
 
 def _show(dialog: QFileDialog, then: Callable[[Path], None]) -> None:

@@ -14,6 +14,7 @@ from regress_core.project import SUFFIX, Project, save_project
 from regress_core.project.archive import open_archive
 from regress_gui.files.saving import current_project
 from regress_gui.session import Session
+from regress_gui.spool_folder import lock_file
 from regress_gui.threads import in_thread
 
 DELAY_MS = 1500
@@ -97,6 +98,4 @@ def table_name(path: Path) -> str:
 
 
 def _lock_for(path: Path) -> QLockFile:
-    lock = QLockFile(str(path.with_suffix(".lock")))
-    lock.setStaleLockTime(0)  # stale only when its process is gone, however old it is
-    return lock
+    return lock_file(path.with_suffix(".lock"))

@@ -8,9 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from regress_core.errors import InputError
 from regress_core.project import SUFFIX, Project, save_project
 from regress_core.worker.messages import describe_failure
-from regress_gui.files.pickers import ask_to_save
+from regress_gui.files.pickers import ask_to_save, is_same_file
 from regress_gui.session import Session
 from regress_gui.theme import icon
 from regress_gui.threads import in_thread
@@ -49,20 +50,32 @@ class Saver(QObject):
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
+        def chosen(path: Path) -> None:
+            # Qt takes the end of "run 1.5" for a suffix, and without ours it could not be opened.
+            if path.suffix.lower() != SUFFIX:
+                path = path.with_name(path.name + SUFFIX)
+                if path.exists() and not is_same_file(path, self._document.path):
+                    self._fail(InputError(f"{path.name} exists. To replace it, choose it by name."))
+                    return
+            self.save_to(path, then)
+
         kinds = {SUFFIX.lstrip("."): "Regress project"}
-        stem = suggested_stem(self._session)
-        ask_to_save(self._window, "Save project", stem, kinds, partial(self.save_to, then=then))
+        ask_to_save(self._window, "Save project", suggested_stem(self._session), kinds, chosen)
 
     def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        session, document, state = self._session, self._document, self._document.state
+        session, document = self._session, self._document
+        serial, state = document.serial, document.state
 
         def finish(_: None) -> None:
             session.settings.remember(path)
             session.announced.emit(f"Saved {path.name}")
-            if document.state.table is state.table:
-                document.path = path
+            if document.serial != serial:
+                return
+            document.path = path
             if document.state is state:
                 document.history.setClean()
+            else:
+                document.history.resetClean()  # what was last saved is no longer in the file
             self.saved.emit()
             if then:
                 self.confirm_discard(then)  # which asks again only about edits made meanwhile

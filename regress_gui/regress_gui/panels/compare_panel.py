@@ -53,7 +53,7 @@ class ComparePanel(AskingPanel):
         self.grid.activated.connect(self._use)
 
         self.caption = ElidedLabel(role="muted")
-        self.pin = link("Pin current fit", pin.statusTip(), pin.trigger)
+        self.pin = link("Pin current fit", pin.toolTip(), pin.trigger)
         pin.enabledChanged.connect(self.pin.setEnabled)
         self.try_all = link("Try all methods", "Add every method, at its defaults.", self._try_all)
         self.use = link("Use", "Make the selected model the current one.", self._use)
@@ -158,12 +158,18 @@ class ComparePanel(AskingPanel):
         return next((pin for pin in pins if entry and pin.setup == entry.setup), None)
 
     def _show_choice(self) -> None:
+        self.use.setEnabled(self._usable() is not None)
+        self.unpin.setEnabled(self._pin_of(self._chosen()) is not None)
+
+    def _usable(self) -> Entry | None:
+        """Not a model of an earlier table, whose exclusions would point to other rows."""
         chosen = self._chosen()
-        self.use.setEnabled(bool(chosen and chosen.setup != self._document.state.setup))
-        self.unpin.setEnabled(self._pin_of(chosen) is not None)
+        if chosen is None or self.answer.table is not self._document.state.table:
+            return None
+        return chosen if chosen.setup != self._document.state.setup else None
 
     def _use(self) -> None:
-        if entry := self._chosen():
+        if entry := self._usable():
             self._document.edit("Use model", self._document.state.with_setup(entry.setup))
 
     def _unpin(self) -> None:

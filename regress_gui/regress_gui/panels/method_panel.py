@@ -121,6 +121,8 @@ class MethodPanel(Scrolling):
         self._method, self.form = method, None
         self._chosen.clear()
         clear(self._holder)
+        if self._document.is_dragging:  # a slider that has gone will never be released
+            self._document.set_dragging(False)
         if method:
             self.presets.offer((name, name) for name in method.presets)
             self.form = ParamsForm(method.schema)

@@ -67,6 +67,7 @@ class ResultPanel(Scrolling):
         self.fill(self.placeholder, self._body, self.validation_form)
         self.dimmer, self._verdict_dimmer = fading(self._body), fading(self.verdict)
         live.document.opened.connect(self.coefficients.grid.clearSelection)
+        live.document.opened.connect(lambda: self.warnings.say([]))  # or a preview would keep them
         live.changed.connect(self._show)
         validation.changed.connect(self._show)
 

@@ -48,6 +48,7 @@ class DiagnosticsTab(PlotTab):
 
     def _show(self) -> None:
         view, findings = self.answer.value or (None, ())
+        self._table = self.answer.table
         self.dimmer.follow(view, self.answer.is_current)
         self._say_if_empty(view is None or self.answer.is_hopeless, self.answer.is_hopeless)
         self._named_rows = [row for finding in findings for row in finding.rows]

@@ -61,6 +61,7 @@ class FitTab(PlotTab):
 
     def _show(self) -> None:
         live = self._live
+        self._table = live.backdrop_table
         settled = live.is_current or live.fitted is None
         self.dimmer.follow(live.fitted, settled and not live.awaits_backdrop)
         self._strip_dimmer.follow(live.rows, not live.is_pending)

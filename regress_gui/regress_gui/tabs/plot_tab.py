@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from regress_core.base import Array
+from regress_core.tables.table import Table
 from regress_gui.document import Document
 from regress_gui.panels.asking_panel import AskingPanel
 from regress_gui.plots import PlotCanvas, ViewWidget
@@ -14,15 +16,18 @@ from regress_gui.widgets.layouts import boxed, column, row
 
 
 class PlotTab(AskingPanel):
+    """`_table` is the one whose rows are drawn, which lags behind the document's after a reload."""
+
     def __init__(self, document: Document, *plots: PlotCanvas | ViewWidget) -> None:
         super().__init__()
         self._document, self._plots = document, plots
+        self._table: Table | None = None
         self._stack, self._placeholder = QStackedWidget(), Label(role="muted")
         self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.dimmer = Dimmer(self, self._dim)
         for plot in plots:
-            plot.rows_picked.connect(document.select)
-            plot.set_row_names(lambda row: document.state.table.locate(row))
+            plot.rows_picked.connect(self._pick)
+            plot.set_row_names(lambda row: self._table.locate(row) if self._table else "")
         document.selection_changed.connect(self._show_selection)
         self._show_selection()
 
@@ -41,6 +46,10 @@ class PlotTab(AskingPanel):
     def _dim(self, dimmed: bool) -> None:
         for plot in self._plots:
             plot.set_dimmed(dimmed)
+
+    def _pick(self, rows: Array, extend: bool) -> None:
+        if self._table is self._document.state.table:
+            self._document.select(rows, extend)
 
     def _show_selection(self) -> None:
         for plot in self._plots:

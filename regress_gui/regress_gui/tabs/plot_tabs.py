@@ -1,6 +1,6 @@
 """The fixed tabs, and one more for each view that the method or the validation brings."""
 
-from typing import cast
+from typing import Any, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget
@@ -73,20 +73,22 @@ class PlotTabs(QTabWidget):
 
     def _show_views(self) -> None:
         validation = self._session.validation
-        wanted = {view.title: (view, self.views.is_current) for view in self.views.value or ()}
+        wanted: dict[str, tuple[View, Answer[Any]]] = {
+            view.title: (view, self.views) for view in self.views.value or ()
+        }
         if validation.value and validation.value.view:
-            wanted[validation.value.view.title] = (validation.value.view, validation.is_current)
+            wanted[validation.value.view.title] = (validation.value.view, validation)
         for title in self.extra.keys() - wanted.keys():
             tab = self.extra.pop(title)
             if tab is self.current:
                 self.setCurrentWidget(self.fit)
             self.removeTab(self.indexOf(tab))
             tab.deleteLater()
-        for title, (view, current) in wanted.items():
+        for title, (view, answer) in wanted.items():
             if title not in self.extra:
                 self.extra[title] = ViewTab(self._document)
                 self.extra[title].set_lasso(self._lasso)
                 self.addTab(self.extra[title], without_mnemonics(title))
-            self.extra[title].show_view(view, current)
+            self.extra[title].show_view(view, answer)
         if self._awaited in self.extra:
             self.show_tab(self._awaited)

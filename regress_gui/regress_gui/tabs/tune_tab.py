@@ -68,6 +68,7 @@ class TuneTab(PlotTab):
 
     def _show(self) -> None:
         found, sweep = self.answer.value, self._sweep
+        self._table = self.answer.table
         self.dimmer.follow(found, self.answer.is_current)
         self._say_if_empty(found is None or self._live.failure is not None, self.answer.is_hopeless)
         current = self._current_value(found) if isinstance(found, Sweep) else None

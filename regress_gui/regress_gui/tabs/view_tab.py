@@ -1,8 +1,11 @@
 """A tab for one of a method's own views."""
 
+from typing import Any
+
 from PySide6.QtGui import QShowEvent
 
 from regress_core.plugin.views import View
+from regress_gui.answer import Answer
 from regress_gui.document import Document
 from regress_gui.plots import ViewWidget
 from regress_gui.plots.export import Figure
@@ -19,9 +22,10 @@ class ViewTab(PlotTab):
         self._current = False
         self._arrange(None, self.plots)
 
-    def show_view(self, view: View, current: bool) -> None:
-        self.view, self._current = view, current
-        self.dimmer.follow(view, current)
+    def show_view(self, view: View, answer: Answer[Any]) -> None:
+        """`answer` is the one that holds the view."""
+        self.view, self._table, self._current = view, answer.table, answer.is_current
+        self.dimmer.follow(view, self._current)
         if self.isVisible():
             self._draw()
 
