@@ -13,7 +13,6 @@ from regress_core.analysis.dataset import Dataset, weights_of
 from regress_core.errors import InputError
 from regress_core.evaluation.folds import Validation
 from regress_core.formatting import listing
-from regress_core.plugin.data import Data
 from regress_core.plugin.task import Task
 from regress_core.prediction.rows import with_labels
 from regress_core.project import SUFFIX
@@ -92,14 +91,8 @@ def detached(dataset: Dataset) -> Dataset:
     columns = tuple(replace(c, values=own.get(c.name, c.values)) for c in table.columns)
     table = replace(table, columns=columns)
     observed = own[roles.target][dataset.selection]
-    data = Data(
-        data.x,
-        data.y if dataset.coding.target.transform else observed,
-        weights_of(table, roles, dataset.selection),
-        names=data.names,
-        target=data.target,
-        categories=data.categories,
-    )
+    y = data.y if dataset.coding.target.transform else observed
+    data = data.with_values(data.x, y, weights_of(table, roles, dataset.selection))
     return replace(dataset, table=table, data=data, observed=observed)
 
 

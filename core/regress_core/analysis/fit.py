@@ -175,8 +175,7 @@ class Fit:
         return FitRecord(self.name, self.setup, self.method.version, stored)
 
     def _measure(self, task: Task, *, centred: bool) -> Metrics:
-        data, observed = self.dataset.data, self.dataset.observed
-        weights = data.weights if data.weighted else None
+        observed, weights = self.dataset.observed, self.dataset.data.given_weights
         fitted = self.predict_used(task.part(0, 0.8))
         task.progress(0.8)
         mse = mean_square_error(observed, fitted, weights)
@@ -231,5 +230,4 @@ def check_accepted(dataset: Dataset, method: Method) -> None:
 
 
 def _target_totals(data: Data, centred: bool) -> tuple[float, float]:
-    weights = data.weights if data.weighted else None
-    return float(data.weights.sum()), mean_square_about(data.y, weights, centred=centred)
+    return float(data.weights.sum()), mean_square_about(data.y, data.given_weights, centred=centred)

@@ -88,7 +88,7 @@ def run_trial(
     task.progress(0)
     draft = len(training.data.y) > DRAFT_ROWS
     fit = fit_dataset(training, method, params, task.part(0, 1, draft=draft))
-    weights = training.data.weights if training.data.weighted else None
+    weights = training.data.given_weights
     with np.errstate(over="ignore"):
         mse = mean_square_error(training.observed, fit.predict_used(task.part(1, 1)), weights)
     return Trial(mse, score(cases, predict_cases(fit, cases, x)))

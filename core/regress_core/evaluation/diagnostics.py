@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from regress_core.analysis.fit import Fit
+from regress_core.analysis.stretches import sample_positions
 from regress_core.base import Array
 from regress_core.errors import InputError
 from regress_core.evaluation.findings import (
@@ -15,7 +16,6 @@ from regress_core.evaluation.findings import (
     influence_limit,
     list_findings,
 )
-from regress_core.evaluation.pattern import sample_positions
 from regress_core.evaluation.residuals import Residuals, measure_residuals, weighted_residuals
 from regress_core.formatting import quoted
 from regress_core.plugin.task import Task

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regress_core.analysis.stretches import sample_positions
 from regress_core.base import Array
-from regress_core.evaluation.pattern import sample_positions
 from regress_core.evaluation.residuals import NO_SLACK, Residuals
 from regress_core.formatting import count, format_number, quoted
 from regress_core.tables.table import Table

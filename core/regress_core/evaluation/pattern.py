@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress_core.analysis.fit import Fit
+from regress_core.analysis.stretches import sample_positions
 from regress_core.base import Array
 from regress_core.plugin.guard import checked_predict
 
-SAMPLE_ROWS = 2_000
 MAX_PREDICTORS = 30
 MAX_DEGREE = 8
 FALSE_ALARM_RATE = 0.001
@@ -21,13 +21,6 @@ class Pattern:
 
     gain: float
     along: str
-
-
-def sample_positions(n_rows: int) -> Array:
-    """At most `SAMPLE_ROWS` positions, in order, and always the same ones."""
-    if n_rows <= SAMPLE_ROWS:
-        return np.arange(n_rows)
-    return np.sort(np.random.default_rng(0).choice(n_rows, SAMPLE_ROWS, replace=False))
 
 
 def find_pattern(fit: Fit) -> Pattern | None:

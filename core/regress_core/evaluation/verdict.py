@@ -8,9 +8,10 @@ import numpy as np
 
 from regress_core.analysis.fit import Fit
 from regress_core.analysis.metrics import mean_square_about, mean_square_error
+from regress_core.analysis.stretches import sample_positions
 from regress_core.base import Array
 from regress_core.evaluation.folds import Splits
-from regress_core.evaluation.pattern import find_pattern, sample_positions
+from regress_core.evaluation.pattern import find_pattern
 from regress_core.evaluation.scores import ROUNDING_SHARE, Scores
 from regress_core.formatting import format_number
 
@@ -38,7 +39,7 @@ class Verdict:
 def judge(fit: Fit, splits: Splits, predicted: Array, scores: Scores) -> Verdict:
     """From `predicted`, the held-out predictions, and from the pattern of the residuals."""
     dataset = fit.dataset
-    weights = dataset.data.weights if dataset.data.weighted else None
+    weights = dataset.data.given_weights
     all_scored = isinstance(splits.cases.positions, slice)
     variance = scores.variance if all_scored else mean_square_about(dataset.observed, weights)
     if variance == 0:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from regress_core.base import Array
 from regress_core.plugin.task import Task
@@ -37,10 +37,10 @@ class Data:
         target: str = "y",
         categories: Sequence[str | None] | None = None,
     ) -> None:
-        self.x = _read_only(x)
-        self.y = _read_only(y)
+        self.x = read_only(x)
+        self.y = read_only(y)
         self.weighted = weights is not None
-        self.weights = _read_only(np.broadcast_to(1.0, len(self.y)) if weights is None else weights)
+        self.weights = read_only(np.broadcast_to(1.0, len(self.y)) if weights is None else weights)
         width = self.x.shape[1]
         self.names = tuple(names or (f"x{index + 1}" for index in range(width)))
         self.target = target
@@ -51,16 +51,19 @@ class Data:
         """The cache stays behind: it is large, and what a plugin keeps there may not pickle."""
         return {**vars(self), "_cache": {}}
 
+    @property
+    def given_weights(self) -> Array | None:
+        """`weights`, or None if there are none."""
+        return self.weights if self.weighted else None
+
     def take(self, rows: Array | slice) -> Data:
         """These rows alone, with an empty cache, so that nothing leaks from the others."""
-        return Data(
-            self.x[rows],
-            self.y[rows],
-            self.weights[rows] if self.weighted else None,
-            names=self.names,
-            target=self.target,
-            categories=self.categories,
-        )
+        weights = self.weights[rows] if self.weighted else None
+        return self.with_values(self.x[rows], self.y[rows], weights)
+
+    def with_values(self, x: ArrayLike, y: ArrayLike, weights: ArrayLike | None) -> Data:
+        """Other values under the same names, with an empty cache."""
+        return Data(x, y, weights, names=self.names, target=self.target, categories=self.categories)
 
     def cached(self, fn: Callable[..., T], *args: Hashable, task: Task | None = None) -> T:
         """`fn(self, *args)`, remembered until the least recently used results exceed 512 MiB.
@@ -78,8 +81,8 @@ class Data:
         return cast(T, entry[0])
 
 
-def _read_only(values: ArrayLike) -> Array:
-    view = np.asarray(values, dtype=np.float64).view()
+def read_only(values: ArrayLike, dtype: DTypeLike | None = np.float64) -> Array:
+    view = np.asarray(values, dtype=dtype).view()
     view.flags.writeable = False
     return view
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from regress_core.base import Array
 from regress_core.errors import Cancelled, InputError, PluginError, RegressError
-from regress_core.plugin.data import Data
+from regress_core.plugin.data import Data, read_only
 from regress_core.plugin.diversion import diverted_output
 from regress_core.plugin.method import Method
 from regress_core.plugin.model import Influence, Intervals, Model, Summary
@@ -107,7 +107,7 @@ def checked_fit(method: Method, data: Data, params: Params, task: Task) -> Model
 def checked_predict(method: Method, model: Model, x: Array, *, finite: bool = False) -> Array:
     """`model.predict(x)`, as one float for each row; with `finite`, never NaN or infinite."""
     with _checking(method, "predict"):
-        predicted = _per_row(model.predict(_read_only(x)), len(x))
+        predicted = _per_row(model.predict(read_only(x)), len(x))
     if finite and not np.isfinite(predicted).all():
         raise PluginError(f"{named(method)} predicted NaN or an infinite value.")
     return predicted
@@ -119,7 +119,7 @@ def checked_intervals(
     """Bounds may be NaN where a model is undefined, but not at the `data` that it was fitted to."""
 
     def ask(x: Array, weights: Array | None) -> tuple[Intervals, bool]:
-        found = plain(model.predict_intervals(_read_only(x), level, weights), Intervals)
+        found = plain(model.predict_intervals(read_only(x), level, weights), Intervals)
         has_nan = False
         for name, pair in vars(found).items():
             if pair is not None:
@@ -138,7 +138,7 @@ def checked_intervals(
 
 def checked_guides(method: Method, model: Model, x: Array) -> dict[str, Array]:
     with _checking(method, "predict_guides"):
-        guides = plain(model.predict_guides(_read_only(x)), Mapping[str, Array])
+        guides = plain(model.predict_guides(read_only(x)), Mapping[str, Array])
         return {name: _per_row(curve, len(x), f"“{name}”") for name, curve in guides.items()}
 
 
@@ -184,7 +184,7 @@ def checked_folds(
     if method.predict_folds is None:
         return None
     with _checking(method, "predict_folds"):
-        found = method.predict_folds(data, params, _read_only(fold_of_row), task)
+        found = method.predict_folds(data, params, read_only(fold_of_row, None), task)
         if found is None:
             return None
         predicted = _per_row(found, len(data.y))
@@ -206,9 +206,3 @@ def _per_row(values: object, n_rows: int, path: str = "") -> Array:
     array = plain(values, Array)
     require_shape(array, (n_rows,), path)
     return np.asarray(array, dtype=np.float64)
-
-
-def _read_only(array: Array) -> Array:
-    view = array.view()
-    view.flags.writeable = False
-    return view

@@ -8,6 +8,7 @@ import numpy as np
 
 from regress_core.analysis.dataset import weights_of
 from regress_core.analysis.fit import Fit
+from regress_core.analysis.stretches import stretches
 from regress_core.base import Array
 from regress_core.errors import InputError
 from regress_core.plugin.model import Intervals
@@ -89,9 +90,8 @@ def predict_table(
     predicted, unweighted = np.full(n_rows, np.nan), np.zeros(n_rows, dtype=bool)
     bounds: dict[str, Array] = {}
     step = min(CHUNK_ROWS, CHUNK_CELLS // len(coding.names) + 1)
-    for start in range(0, n_rows, step):
-        task.progress(start / n_rows)
-        rows = start + np.flatnonzero(usable[start : start + step])
+    for stretch in stretches(n_rows, task, step):
+        rows = stretch.start + np.flatnonzero(usable[stretch])
         if not len(rows):
             continue
         x = encode_rows(coding, matched, rows)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import lapack
 
+from regress_core.analysis.stretches import sample_positions
 from regress_core.base import Array
 from regress_core.plugin.data import Data
 from regress_core.solvers.curve.calculus import degree, differentiate
@@ -74,8 +75,7 @@ class Problem:
         n_rows = len(self.data.y)
         if n_rows <= size:
             return self
-        rows = np.random.default_rng(0).choice(n_rows, size, replace=False)
-        return replace(self, data=self.data.take(np.sort(rows)))
+        return replace(self, data=self.data.take(sample_positions(n_rows, size)))
 
     def linear_among(self, parameters: Sequence[int]) -> list[int]:
         """Those of `parameters` in which, taken together, the formula is linear."""

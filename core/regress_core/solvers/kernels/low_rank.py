@@ -11,9 +11,10 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg
 
+from regress_core.analysis.stretches import stretches
 from regress_core.base import Array
 from regress_core.plugin.task import Task
-from regress_core.solvers.kernels.kernel import CHUNK_CELLS, Mix, Rows, row_slices
+from regress_core.solvers.kernels.kernel import CHUNK_CELLS, Mix, Rows
 from regress_core.solvers.kernels.ridge import Ridge, cholesky, rounding_error
 from regress_core.solvers.kernels.sample import Sample
 
@@ -46,7 +47,7 @@ def fit_features(
 
     def chunks(start: int, done: int) -> Iterator[tuple[slice, Array]]:
         work = len(sample) + n_judged
-        for rows in row_slices(len(sample), CHUNK_CELLS // rank, start):
+        for rows in stretches(len(sample), length=CHUNK_CELLS // rank, first=start):
             part = task.part((done + rows.start) / work, (done + rows.stop) / work)
             part.progress(0)
             yield rows, features(sample.x[rows], part)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regress_core.analysis.stretches import stretches
 from regress_core.base import Array
 from regress_core.errors import InputError
 from regress_core.formatting import quoted
 from regress_core.plugin.data import Data
 from regress_core.plugin.task import Task
-from regress_core.solvers.kernels.kernel import CHUNK_CELLS, row_slices
+from regress_core.solvers.kernels.kernel import CHUNK_CELLS
 from regress_core.solvers.kernels.spaces import Scaler, centre_and_spread
 
 MAX_ROWS = 1_000_000
@@ -139,7 +140,7 @@ def prepare(data: Data, seed: int, *, task: Task) -> Prepared:
     shuffled = rng.permutation(n_rows)
     judges = Judges(0, *(column[shuffled] for column in columns))
     x = np.empty((len(first_row), scaler.width))
-    for rows in row_slices(len(x), CHUNK_CELLS // width):
+    for rows in stretches(len(x), length=CHUNK_CELLS // width):
         task.progress(0.5 + 0.5 * rows.start / len(x))
         x[rows] = scaler.apply(data.x[first_row[rows]])
     sample = Sample(x, y[first_row] + mean_excess, totals, judges)

@@ -129,9 +129,7 @@ def _gathered(data: Data, rows: Array, task: Task) -> Data:
         task.progress(column / x.shape[1])
         np.take(data.x[:, column], rows, out=x[:, column], mode="clip")
     weights = data.weights[rows] if data.weighted else None
-    return Data(
-        x, data.y[rows], weights, names=data.names, target=data.target, categories=data.categories
-    )
+    return data.with_values(x, data.y[rows], weights)
 
 
 def _folds_holding_an_end(design: Design, data: Data, fold_of_row: Array) -> set[int]:
