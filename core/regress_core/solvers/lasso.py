@@ -15,15 +15,14 @@ from regress_core.formatting import format_number, quoted
 from regress_core.plugin.data import Data
 from regress_core.plugin.model import Statistic
 from regress_core.plugin.task import Task
-from regress_core.plugin.views import Axis, Line, Plot, Rule, View
+from regress_core.plugin.views import Axis, Line, Plot, View
 from regress_core.solvers import linear
-from regress_core.solvers.linear.views import path_lines
+from regress_core.solvers.linear.views import alpha_marker, path_view
 
 PATH_DECADES, STEPS_PER_DECADE = 8, 15
 JITTER = 1e-12  # keeps the equations solvable while collinear columns are active together
 SLACK = 1e-11  # a correlation this near the threshold is on it
 NEGLIGIBLE_AICC = 0.1
-MAX_PATHS, NAMED_PATHS = 60, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,23 +129,15 @@ class LassoModel(linear.LinearModel):
         path = _path_of(data, self.basis, self.mix, task)
         shown = path.alphas >= min(self.alpha / 10, path.alphas[0] / 1_000)
         alphas, paths = path.alphas[shown], path.net.unit * path.solutions[shown].T
-        lines = path_lines(alphas, paths, self.design.terms[1:], MAX_PATHS)
-        across = Axis("α", "log")
-        marker = Rule("x", self.alpha, f"α = {format_number(self.alpha, 3)}")
         aicc = np.where(np.isfinite(path.aicc), path.aicc, np.nan)[shown]
-        above_best = Line(alphas, 1 + aicc - path.aicc.min())
+        layers = Line(alphas, 1 + aicc - path.aicc.min()), alpha_marker(self.alpha)
+        terms = self.design.terms[1:]
         caption = "As α grows, each coefficient shrinks, and one by one they become exactly zero."
-        if len(lines) < len(paths):
-            caption += f" The {len(lines)} of {len(paths):,} that last longest are shown."
         return [
-            View(
-                "Coefficient paths",
-                [Plot(across, Axis("Standardised coefficient"), [*lines, marker])],
-                caption,
-            ),
+            path_view(alphas, paths, terms, self.alpha, "Standardised coefficient", caption),
             View(
                 "Choice of α",
-                [Plot(across, Axis("1 + AICc above its least", "log"), [above_best, marker])],
+                [Plot(Axis("α", "log"), Axis("1 + AICc above its least", "log"), layers)],
                 "AICc estimates the error on new rows: misfit, plus a charge for each term kept.",
             ),
             *super().build_views(data, task),

@@ -8,29 +8,26 @@ model = LinearModel.of(factor, coefficients)       # reports them in the user's 
 from regress_core.solvers.linear.basis import Basis, BasisParams, degree_param, intercept_param
 from regress_core.solvers.linear.chunks import row_chunks, threads_for
 from regress_core.solvers.linear.design import Design
-from regress_core.solvers.linear.factor import Factor, factor_of, factorize, weighted_chunks
+from regress_core.solvers.linear.factor import Factor, factor_of, factorize
 from regress_core.solvers.linear.folds import least_squares_folds, ridge_folds
 from regress_core.solvers.linear.inference import (
     coefficient_table,
     information_criteria,
     residual_statistics,
     t_intervals,
-    t_quantile,
     variance_analysis,
 )
 from regress_core.solvers.linear.learning import learn_design
 from regress_core.solvers.linear.least_squares import (
     LeastSquaresModel,
-    check_determined,
     fit_least_squares,
     solve,
     variance_inflation,
 )
 from regress_core.solvers.linear.model import LinearModel, Uncertainty
 from regress_core.solvers.linear.penalty import Penalty, standardized_columns
-from regress_core.solvers.linear.rank import Reduction, constant_warnings, drop_collinear
+from regress_core.solvers.linear.rank import constant_warnings, drop_collinear
 from regress_core.solvers.linear.ridge import RidgeModel, fit_ridge
-from regress_core.solvers.linear.views import term_line
 
 __all__ = [
     "Basis",
@@ -40,10 +37,8 @@ __all__ = [
     "LeastSquaresModel",
     "LinearModel",
     "Penalty",
-    "Reduction",
     "RidgeModel",
     "Uncertainty",
-    "check_determined",
     "coefficient_table",
     "constant_warnings",
     "degree_param",
@@ -62,10 +57,7 @@ __all__ = [
     "solve",
     "standardized_columns",
     "t_intervals",
-    "t_quantile",
-    "term_line",
     "threads_for",
     "variance_analysis",
     "variance_inflation",
-    "weighted_chunks",
 ]

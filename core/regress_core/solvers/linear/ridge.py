@@ -10,7 +10,7 @@ from regress_core.formatting import format_number
 from regress_core.plugin.data import Data
 from regress_core.plugin.model import Influence, Statistic
 from regress_core.plugin.task import Task
-from regress_core.plugin.views import Axis, Line, Plot, Rule, View
+from regress_core.plugin.views import Axis, Line, Plot, View
 from regress_core.solvers.linear.basis import Basis
 from regress_core.solvers.linear.blocks import Powers
 from regress_core.solvers.linear.chunks import MANY_ROWS, threads_for
@@ -21,7 +21,7 @@ from regress_core.solvers.linear.model import LinearModel, Uncertainty, checked_
 from regress_core.solvers.linear.penalty import Penalty, Solution, Spectrum, decompose
 from regress_core.solvers.linear.rank import constant_warnings
 from regress_core.solvers.linear.raw_ridge import MAX_WIDTH, solve_in_decimal
-from regress_core.solvers.linear.views import path_lines
+from regress_core.solvers.linear.views import alpha_marker, path_view
 
 EXACT_ROWS = 50_000  # beyond this, each row's leverage is taken to be the mean leverage
 SMALLEST_ALPHA, LARGEST_ALPHA = 1e-100, 1e100  # for rows of weight 1
@@ -30,7 +30,6 @@ MAX_CANDIDATES = 150
 SMALLEST_SLACK = 1e-10  # 1 − leverage below this is rounding error
 LARGEST_ROUNDING = 1e-5  # of the predictions
 QUICK_WIDTH = 20
-MAX_PATHS = 60
 
 
 class RidgeModel(LinearModel):
@@ -70,7 +69,7 @@ class RidgeModel(LinearModel):
         vertical = Axis(f"RMSE of {target}", "log" if positive else "linear")
         return View(
             "Error against α",
-            [Plot(Axis("α", "log"), vertical, [*layers, self._marker()])],
+            [Plot(Axis("α", "log"), vertical, [*layers, alpha_marker(self.alpha)])],
             "Training error only rises with α. The error on rows left out is lowest where the "
             "penalty holds back the noise but not the signal.",
         )
@@ -78,16 +77,9 @@ class RidgeModel(LinearModel):
     def _path_view(self, spectrum: Spectrum, alphas: Array) -> View:
         paths = spectrum.rotation @ spectrum.gains(alphas)
         terms = self.design.terms[-len(paths) :]
-        lines = path_lines(alphas, paths, terms, MAX_PATHS)
         kind = "standardised coefficient" if self.penalty.standardize else "coefficient"
         caption = f"Each {kind} as the penalty grows and pulls it towards zero."
-        if len(lines) < len(paths):
-            caption += f" The {len(lines)} of {len(paths):,} that last longest are shown."
-        plot = Plot(Axis("α", "log"), Axis(kind.capitalize()), [*lines, self._marker()])
-        return View("Coefficient paths", [plot], caption)
-
-    def _marker(self) -> Rule:
-        return Rule("x", self.alpha, f"α = {format_number(self.alpha, 3)}")
+        return path_view(alphas, paths, terms, self.alpha, kind.capitalize(), caption)
 
 
 def fit_ridge(

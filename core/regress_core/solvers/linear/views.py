@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from regress_core.base import Array
+from regress_core.formatting import format_number
 from regress_core.plugin.data import Data
-from regress_core.plugin.views import NEUTRAL, Axis, Line, Plot, View
+from regress_core.plugin.views import NEUTRAL, Axis, Line, Plot, Rule, View
 from regress_core.solvers.linear.blocks import Bumps, Powers, Product, Splines
 from regress_core.solvers.linear.design import Design
 from regress_core.solvers.linear.equation import PowerForm
@@ -14,6 +15,7 @@ from regress_core.solvers.linear.equation import PowerForm
 CURVE_POINTS = 300
 MAX_PLOTS = 6
 MAX_LABELS = 6
+MAX_PATHS = 60
 
 
 def term_line(x: Array, y: Array, name: str, index: int, total: int) -> Line:
@@ -21,6 +23,21 @@ def term_line(x: Array, y: Array, name: str, index: int, total: int) -> Line:
     if total <= MAX_LABELS:
         return Line(x, y, name, color=2 + index)
     return Line(x, y, color=2 + index % MAX_LABELS, style="faint")
+
+
+def alpha_marker(alpha: float) -> Rule:
+    return Rule("x", alpha, f"α = {format_number(alpha, 3)}")
+
+
+def path_view(
+    alphas: Array, paths: Array, names: Sequence[str], alpha: float, label: str, caption: str
+) -> View:
+    """Each coefficient against the penalty, with the fit's own `alpha` marked."""
+    lines = path_lines(alphas, paths, names, MAX_PATHS)
+    if len(lines) < len(paths):
+        caption += f" The {len(lines)} of {len(paths):,} that last longest are shown."
+    plot = Plot(Axis("α", "log"), Axis(label), [*lines, alpha_marker(alpha)])
+    return View("Coefficient paths", [plot], caption)
 
 
 def path_lines(alphas: Array, paths: Array, names: Sequence[str], most: int) -> list[Line]:
