@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from regress_core.analysis.coding import Coding
 from regress_core.analysis.dataset import Dataset, weights_of
+from regress_core.base import reason_for
 from regress_core.errors import InputError
 from regress_core.evaluation.folds import Validation
 from regress_core.formatting import listing
@@ -130,5 +131,5 @@ def validated(kind: type[RecordT], values: Mapping[str, Any]) -> RecordT:
         if fault["type"] == "extra_forbidden":
             known = listing(list(kind.model_fields), limit=30)
             raise InputError(f"There is no option “{name}”. {kind.__name__} has {known}.") from None
-        reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        reason = reason_for(fault)
         raise InputError(f"Option “{name}” cannot be {fault['input']!r}: {reason}.") from None

@@ -9,7 +9,8 @@ import numpy as np
 
 from regress_core.analysis.coding import Coder, Coding
 from regress_core.analysis.report import Report
-from regress_core.export.notations import Display, addends_of
+from regress_core.export.notation import addends_of
+from regress_core.export.notations import Display
 from regress_core.expression import Call, Expression, Number, Variable, total
 from regress_core.plugin.model import Coefficient
 

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import ConfigDict, Field, ValidationError
 
-from regress_core.base import Frozen
+from regress_core.base import Frozen, reason_for
 from regress_core.errors import InputError
 from regress_core.formatting import listing
 
@@ -75,7 +75,7 @@ def parse_params(kind: type[ParamsT], values: Mapping[str, Any]) -> ParamsT:
         if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1:
             known = listing(list(kind.model_fields), limit=30) or "none"
             raise InputError(f"There is no parameter “{path}”. This method has {known}.") from None
-        reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        reason = reason_for(fault)
         if not path:
             raise InputError(reason) from None
         raise InputError(
