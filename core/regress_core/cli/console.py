@@ -1,5 +1,6 @@
 """The command line's output: results on standard output, and all else on standard error."""
 
+import errno
 import io
 import json
 import os
@@ -22,6 +23,7 @@ QUIET_SECONDS = 0.5
 REDRAW_SECONDS = 0.1
 BAR_WIDTH = 30
 
+_PIPE_CLOSED = {errno.EPIPE, errno.EINVAL} if sys.platform == "win32" else {errno.EPIPE}
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _STAND_INS = {"−": "-", "–": "-", "─": "-", "·": "*", "×": "*", "“": '"', "”": '"', "…": "..."}
 _STAND_INS |= {"±": "+/-", "∞": "inf"}
@@ -88,7 +90,7 @@ def _writing() -> Iterator[None]:
     except OSError as error:
         # Otherwise Python would try to flush the rest as it exits, and report that failure too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):  # the reader, such as head, has all that it wants
+        if error.errno in _PIPE_CLOSED:  # the reader, such as head, has all that it wants
             raise typer.Exit from None
         raise InputError(f"Cannot write to standard output: {error.strerror}.") from None
 

@@ -158,7 +158,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[Path | None])
             with suppress(OSError):  # one of the two does not exist
                 if path.samefile(source):
                     raise InputError(f"{path} is an input. Writing to it would destroy it.")
-        if (real := os.path.realpath(path)) in written:
+        if (real := os.path.normcase(os.path.realpath(path))) in written:
             raise InputError(f"{path} is given for two outputs.")
         written.add(real)
         with suppress(OSError):  # writing will give the cause

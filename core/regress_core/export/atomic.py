@@ -31,7 +31,10 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        try:
+            draft.replace(target)
+        except PermissionError as error:  # Windows will not replace a file that is open
+            raise OSError(f"{error.strerror}. If another program has it open, close it") from error
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:

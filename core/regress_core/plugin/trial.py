@@ -74,7 +74,7 @@ def _place(dump: str, source: Source) -> str:
 
 def run_child() -> None:
     sources, result, stack = sys.argv[1:]
-    with Path(stack).open("w") as dump:
+    with Path(stack).open("wb") as dump:
         faulthandler.enable(dump)
         for source in json.loads(sources):
             # This watchdog needs no GIL, and ends the child even if its parent has gone.

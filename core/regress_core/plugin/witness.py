@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 _PROGRAM = """
-import sys
+import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no sessions to keep Ctrl+C away
 running = ""
 for line in sys.stdin.buffer:
     running = line.decode().strip()

@@ -214,7 +214,6 @@ def test_an_ascii_console_gets_plain_signs(cases):
     assert rb"*\u9762\u79ef^2" in subprocess.check_output([*COMMAND, *line], env=environment)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows does not report a closed pipe as one")
 def test_a_closed_pipe_ends_the_command_quietly():
     reader, writer = os.pipe()
     os.close(reader)

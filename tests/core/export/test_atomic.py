@@ -50,6 +50,17 @@ def test_a_refusal_names_the_file(tmp_path):
         write_file(tmp_path, "")
 
 
+def test_a_file_that_is_open_elsewhere_is_kept_and_the_remedy_given(old, monkeypatch):
+    def refuse_like_windows(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(type(old), "replace", refuse_like_windows)
+    with pytest.raises(InputError, match=r"old\.txt: Access is denied\. If another program"):
+        write_file(old, "new")
+    assert old.read_text() == "old"
+    assert list(old.parent.iterdir()) == [old]
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX modes and links")
 def test_a_private_file_stays_private_and_a_link_stays_a_link(old):
     old.chmod(0o600)
