@@ -3,25 +3,35 @@
 import re
 import shlex
 import shutil
+import textwrap
 from pathlib import Path
 
 import pytest
 
 from regress_core import cli
+from regress_core.plugin.registry import plugin_folder
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("guide", "cli", "python", "project-format"))]
+GUIDES = ["guide", "cli", "python", "plugins"]
+REFERENCES = ["methods", "kernel-ensemble", "validation", "files", "project-format"]
+PAGES = ["README.md", *(f"docs/{name}.md" for name in GUIDES + REFERENCES)]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PLUGIN_FILE = re.compile(r"Save this there as `(\w+\.py)`.*?```python\n(.*?)```", re.DOTALL)
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "tests" / "data", tmp_path / "tests" / "data")
     monkeypatch.chdir(tmp_path)
+    manual = (ROOT / page).read_text("utf-8")
+    for name, source in PLUGIN_FILE.findall(manual):
+        plugin_folder().mkdir(parents=True, exist_ok=True)
+        (plugin_folder() / name).write_text(source, "utf-8")
+        monkeypatch.syspath_prepend(plugin_folder())
     namespace, n_run = {}, 0
-    for language, text in BLOCK.findall((ROOT / page).read_text("utf-8")):
+    for language, text in BLOCK.findall(manual):
         if language == "python":
-            exec(compile(text, page, "exec"), namespace)
+            exec(compile(textwrap.dedent(text), page, "exec"), namespace)
             n_run += 1
             continue
         # Other commands install things or open the window.
