@@ -1,31 +1,35 @@
-"""Every command of the window, with its shortcut and its place in the menus and the toolbar."""
+"""Every command of the window, with its shortcut and its place in the menus and the toolbar.
 
-from collections.abc import Callable
+The workspace is built after the menus, so a command reaches it only when it is given.
+"""
+
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu
 
 from regress_core.examples import listed_examples
-from regress_core.export.equations import EQUATION_STYLES
+from regress_core.export.equations import EQUATION_STYLES, EquationStyle
 from regress_core.lessons import lessons
 from regress_gui import edits
+from regress_gui.actions import Actions
 from regress_gui.dialogs.about_dialog import AboutDialog
 from regress_gui.dialogs.gestures_dialog import GesturesDialog
 from regress_gui.document import NO_ROWS
 from regress_gui.files.opening import origin_of
-from regress_gui.theme import Scheme, apply_theme, icon
+from regress_gui.theme import Scheme, apply_theme
 from regress_gui.widgets.labels import without_mnemonics
 
 if TYPE_CHECKING:
+    from regress_gui.files.exporting import Exporter
     from regress_gui.window import Window
 
 Keys = QKeySequence.StandardKey
-Condition = Callable[[], object]
 
 SCHEMES: dict[Scheme, str] = {"system": "&System", "light": "&Light", "dark": "&Dark"}
+TABS = ("Fit", "Diagnostics", "Tune", "Table", "Compare", "Predict")
 
 
 class Commands(QObject):
@@ -33,12 +37,8 @@ class Commands(QObject):
         super().__init__(window)
         self._window, self._session = window, window.session
         self._document, self._live = window.session.document, window.session.live
-        self._conditions: dict[QAction, Condition] = {}
-        self._toolbar = window.addToolBar("Toolbar")
-        self._toolbar.setObjectName("Toolbar")
-        self._toolbar.setMovable(False)
-        self._toolbar.setIconSize(QSize(18, 18))
-        self._toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._actions = Actions(window)
+        self._add, self._add_tool = self._actions.add, self._actions.add_tool
         bar = window.menuBar()
         self._file_menu(bar.addMenu("&File"))
         self._edit_menu(bar.addMenu("&Edit"))
@@ -49,93 +49,90 @@ class Commands(QObject):
             self._live.changed,
             self._document.changed,
             self._document.selection_changed,
+            self._session.worker.activity_changed,
+            self._session.background.activity_changed,
         ):
-            signal.connect(self._enable)
-        for worker in (self._session.worker, self._session.background):
-            worker.activity_changed.connect(self._enable)
-        self._enable()
+            signal.connect(self._actions.enable)
+        self._actions.enable()
+
+    @property
+    def _exporter(self) -> "Exporter":
+        return self._window.workspace.exporter
 
     def _file_menu(self, menu: QMenu) -> None:
-        window, opener, is_open = self._window, self._window.opener, self._is_open
-        self._tool("open", self._add(menu, "&Open…", opener.browse, Keys.Open))
+        opener, saver = self._window.opener, self._window.saver
+        self._add_tool(self._add(menu, "&Open…", opener.browse, Keys.Open), "Open")
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
-        samples = menu.addMenu("E&xamples")
+        examples = menu.addMenu("E&xamples")
         for example in listed_examples():
-            self._add(samples, example.title, partial(opener.open_example, example))
-        self._tool("examples", samples.menuAction())
+            self._add(examples, example.title, partial(opener.open_example, example))
+        self._add_tool(examples.menuAction(), "Examples")
         menu.addSeparator()
         self._add(menu, "Re&load", opener.reload, "F5", self._has_origin)
         self._add(menu, "&Import settings…", opener.change_reading, "Ctrl+I", self._has_origin)
         menu.addSeparator()
-        save = self._add(menu, "&Save", window.saver.save, Keys.Save, is_open)
-        self._tool("save", save)
-        self._add(menu, "Save &as…", window.saver.save_as, "Ctrl+Shift+S", is_open)
-        export = menu.addMenu("&Export")
-        for title, command, keys in (
-            ("&Figure…", lambda: window.workspace.exporter.figure(), "Ctrl+E"),
-            ("&Report…", lambda: window.workspace.exporter.report(), "Ctrl+Shift+E"),
-            ("&Coefficients…", lambda: window.workspace.exporter.coefficients(), None),
-            ("Resi&duals…", lambda: window.workspace.exporter.residuals(), None),
-            ("&Predictions…", lambda: window.workspace.exporter.predictions(), None),
-            ("Python &script…", lambda: window.workspace.exporter.script(), None),
-        ):
-            self._add(export, title, command, keys, self._has_fit)
-        self._conditions[export.menuAction()] = is_open
-        self._tool("export", export.menuAction())
+        self._add_tool(self._add(menu, "&Save", saver.save, Keys.Save, self._is_open), "Save")
+        self._add(menu, "Save &as…", saver.save_as, "Ctrl+Shift+S", self._is_open)
+        self._export_menu(self._actions.add_menu(menu, "&Export", self._is_open))
         menu.addSeparator()
-        self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+        leave = self._add(menu, "&Quit", self._window.close, "Ctrl+Q")
+        leave.setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _export_menu(self, menu: QMenu) -> None:
+        add = partial(self._add, menu, when=self._has_fit)
+        add("&Figure…", lambda: self._exporter.figure(), "Ctrl+E")
+        add("&Report…", lambda: self._exporter.report(), "Ctrl+Shift+E")
+        add("&Coefficients…", lambda: self._exporter.coefficients())
+        add("Resi&duals…", lambda: self._exporter.residuals())
+        add("&Predictions…", lambda: self._exporter.predictions())
+        add("Python &script…", lambda: self._exporter.script())
+        self._add_tool(menu.menuAction(), "Export")
 
     def _edit_menu(self, menu: QMenu) -> None:
-        window, document = self._window, self._document
-        self._toolbar.addSeparator()
+        self._actions.toolbar.addSeparator()
+        self._history_commands(menu)
+        self._actions.toolbar.addSeparator()
+        menu.addSeparator()
+        self._clipboard_commands(menu)
+        menu.addSeparator()
+        self._row_commands(menu)
+
+    def _history_commands(self, menu: QMenu) -> None:
+        history = self._document.history
         for action, keys, name in (
-            (document.history.createUndoAction(self, "&Undo"), Keys.Undo, "undo"),
-            (document.history.createRedoAction(self, "&Redo"), Keys.Redo, "redo"),
+            (history.createUndoAction(self, "&Undo"), Keys.Undo, "Undo"),
+            (history.createRedoAction(self, "&Redo"), Keys.Redo, "Redo"),
         ):
             action.setShortcuts(keys)
-            action.setIconText(name.capitalize())
             menu.addAction(action)
-            self._tool(name, action)
-        self._toolbar.addSeparator()
-        menu.addSeparator()
+            self._add_tool(action, name)
+
+    def _clipboard_commands(self, menu: QMenu) -> None:
         equation = menu.addMenu("Copy &equation")
         for style, title in EQUATION_STYLES.items():
-            copy = partial(lambda chosen: window.workspace.exporter.copy_equation(chosen), style)
-            self._add(equation, title, copy, when=self._has_fit)
-        copy_figure = lambda: window.workspace.exporter.copy_figure()  # noqa: E731
-        self._add(menu, "Copy &figure", copy_figure, "Ctrl+Shift+C", self._has_fit)
+            self._add(equation, title, partial(self._copy_equation, style), when=self._has_fit)
+        self._add(menu, "Copy &figure", self._copy_figure, "Ctrl+Shift+C", self._has_fit)
         self._add(menu, "&Paste table", self._paste, Keys.Paste)
-        menu.addSeparator()
-        self.lasso = self._add(
-            menu, "&Select by dragging", self._switch_lasso, "Ctrl+L", self._is_open
-        )
+
+    def _row_commands(self, menu: QMenu) -> None:
+        add, document = partial(self._add, menu), self._document
+        self.lasso = add("&Select by dragging", self._switch_lasso, "Ctrl+L", self._is_open)
         self.lasso.setCheckable(True)
-        self.lasso.setIconText("Select")
-        self._tool(
-            "select", self.lasso, "Drag around points to select them. Shift-drag always does."
+        self._add_tool(
+            self.lasso, "Select", "Drag around points to select them. Shift-drag always does."
         )
-        selected = lambda: len(document.selection)  # noqa: E731
-        exclude = partial(edits.toggle_exclusion, document)
-        self.exclude = self._add(
-            menu, "E&xclude or restore selected rows", exclude, "Del", selected
-        )
+        toggle = partial(edits.toggle_exclusion, document)
+        self.exclude = add("E&xclude or restore selected rows", toggle, when=self._has_selection)
         self.exclude.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
-        self.exclude.setIconText("Exclude")
-        self._tool("exclude", self.exclude, "Leave the selected rows out, or restore them.")
-        self._add(
-            menu,
-            "Restore &all rows",
-            partial(edits.restore_all, document),
-            when=lambda: document.is_open and document.state.roles.excluded,
-        )
-        self._add(menu, "&Clear selection", lambda: document.select(NO_ROWS), "Esc", selected)
+        self._add_tool(self.exclude, "Exclude", "Leave the selected rows out, or restore them.")
+        add("Restore &all rows", partial(edits.restore_all, document), when=self._has_exclusions)
+        add("&Clear selection", partial(document.select, NO_ROWS), "Esc", self._has_selection)
 
     def _model_menu(self, menu: QMenu) -> None:
         self.pin = self._add(menu, "&Pin fit", self._pin, "Ctrl+P", self._can_pin)
-        self.pin.setIconText("Pin")
-        self._toolbar.addSeparator()
-        self._tool("pin", self.pin, "Keep this fit, to draw and compare beside others.")
+        self._actions.toolbar.addSeparator()
+        self._add_tool(self.pin, "Pin", "Keep this fit, to draw and compare beside others.")
         self._add(menu, "&Try all methods", self._try_all, "Ctrl+T", self._is_open)
         menu.addSeparator()
         self._add(menu, "Fit &again", self._live.refit, "Ctrl+R", self._is_open)
@@ -144,17 +141,13 @@ class Commands(QObject):
         self._add(menu, "Pl&ugins…", self._window.show_plugins)
 
     def _view_menu(self, menu: QMenu) -> None:
-        window, is_open = self._window, self._is_open
-        titles = ("Fit", "Diagnostics", "Tune", "Table", "Compare", "Predict")
-        for number, title in enumerate(titles, 1):
-            show = partial(lambda chosen: window.workspace.show_tab(chosen), title)
-            self._add(menu, title, show, f"Ctrl+{number}", is_open)
+        add = partial(self._add, menu, when=self._is_open)
+        for number, title in enumerate(TABS, 1):
+            add(title, partial(self._show_tab, title), f"Ctrl+{number}")
         menu.addSeparator()
-        reset = lambda: window.workspace.plots.tabs.current.reset_zoom()  # noqa: E731
-        self._add(menu, "Reset &zoom", reset, "Ctrl+0", is_open)
-        self.panels = menu.addMenu("&Panels")
-        self._conditions[self.panels.menuAction()] = is_open
-        self._add(menu, "&Reset layout", lambda: window.workspace.docks.reset(), when=is_open)
+        add("Reset &zoom", self._reset_zoom, "Ctrl+0")
+        self.panels = self._actions.add_menu(menu, "&Panels", self._is_open)
+        add("&Reset layout", lambda: self._window.workspace.docks.reset())
         colours, group = menu.addMenu("&Colours"), QActionGroup(self)
         for scheme, title in SCHEMES.items():
             action = group.addAction(self._add(colours, title, partial(self._use_scheme, scheme)))
@@ -170,39 +163,6 @@ class Commands(QObject):
         about = self._add(menu, "&About Regress", lambda: AboutDialog(self._window).open())
         about.setMenuRole(QAction.MenuRole.AboutRole)
 
-    def _add(
-        self,
-        menu: QMenu,
-        title: str,
-        command: Callable[[], object],
-        keys: str | QKeySequence.StandardKey | None = None,
-        when: Condition | None = None,
-    ) -> QAction:
-        action = QAction(title, menu)
-        menu.addAction(action)
-        action.triggered.connect(lambda: command())
-        if keys:
-            action.setShortcut(QKeySequence(keys))
-        if when:
-            self._conditions[action] = when
-        return action
-
-    def _tool(self, icon_name: str, action: QAction, description: str = "") -> None:
-        action.setIcon(icon(icon_name))
-        action.setToolTip(description)
-        self._toolbar.addAction(action)
-        button = self._toolbar.widgetForAction(action)
-        if isinstance(button, QToolButton):
-            button.setAccessibleName(action.iconText())
-            button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-            if isinstance(menu := action.menu(), QMenu):  # or Qt leaves the button lit
-                under_mouse = Qt.WidgetAttribute.WA_UnderMouse
-                menu.aboutToHide.connect(lambda: button.setAttribute(under_mouse, False))
-
-    def _enable(self) -> None:
-        for action, condition in self._conditions.items():
-            action.setEnabled(bool(condition()))
-
     def _is_open(self) -> bool:
         return self._document.is_open
 
@@ -214,6 +174,12 @@ class Commands(QObject):
 
     def _has_fit(self) -> bool:
         return self._live.is_final
+
+    def _has_selection(self) -> bool:
+        return len(self._document.selection) > 0
+
+    def _has_exclusions(self) -> bool:
+        return self._is_open() and bool(self._document.state.roles.excluded)
 
     def _can_pin(self) -> bool:
         state = self._document.state if self._live.fitted else None
@@ -227,8 +193,20 @@ class Commands(QObject):
             self._session.announced.emit("The fit has not finished, so it cannot be pinned yet.")
 
     def _try_all(self) -> None:
-        self._window.workspace.show_tab("Compare")
+        self._show_tab("Compare")
         self._window.workspace.compare.include_everything(True)
+
+    def _show_tab(self, title: str) -> None:
+        self._window.workspace.show_tab(title)
+
+    def _reset_zoom(self) -> None:
+        self._window.workspace.plots.tabs.current.reset_zoom()
+
+    def _copy_equation(self, style: EquationStyle) -> None:
+        self._exporter.copy_equation(style)
+
+    def _copy_figure(self) -> None:
+        self._exporter.copy_figure()
 
     def _paste(self) -> None:
         if origin := origin_of(QGuiApplication.clipboard().mimeData()):

@@ -31,16 +31,19 @@ class Window(QMainWindow):
         super().__init__()
         self.session = session
         self._may_close = False
-        self.banner, self.welcome, self._pages = (
-            Banner(dismiss="Dismiss"),
-            Welcome(),
-            QStackedWidget(),
-        )
+        self.banner = Banner(dismiss="Dismiss")
+        self.welcome, self._pages = Welcome(), QStackedWidget()
         self.recovery_banner = Banner(dismiss="Later")
         self.plugin_banner = Banner(dismiss="Dismiss")
         self.saver, self.recovery = Saver(self, session), Recovery(session)
         self.opener = Opener(self, session, self.saver, self.banner)
         self.commands, self.status = Commands(self), StatusBar(session)
+        self._arrange()
+        self._connect()
+        self.welcome.show_recent(session.settings.recent)
+        self._offer_recovery()
+
+    def _arrange(self) -> None:
         self._pages.addWidget(self.welcome)
         layout = column(self.recovery_banner, self.plugin_banner, self.banner)
         layout.setSpacing(2)
@@ -49,11 +52,12 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.setWindowTitle("Regress")
-        if not self.restoreGeometry(session.settings.stored("geometry")):
+        if not self.restoreGeometry(self.session.settings.stored("geometry")):
             room = self.screen().availableGeometry()
             self.resize(min(FIRST_SIZE[0], room.width()), min(FIRST_SIZE[1], room.height() - 30))
 
-        self.welcome.show_recent(session.settings.recent)
+    def _connect(self) -> None:
+        session = self.session
         self.welcome.browse_wanted.connect(self.opener.browse)
         self.welcome.file_wanted.connect(self.opener.open)
         self.welcome.example_wanted.connect(self.opener.open_example)
@@ -67,7 +71,6 @@ class Window(QMainWindow):
             self.saver.saved,
         ):
             signal.connect(self._show_title)
-        self._offer_recovery()
 
     @cached_property
     def workspace(self) -> "Workspace":
@@ -140,7 +143,8 @@ class Window(QMainWindow):
     def _show_title(self) -> None:
         document = self.session.document
         if document.is_open:
-            self.setWindowTitle(f"{document.title}[*] – Regress")
+            name = document.title.replace("[*]", "[*][*]")  # a single one is Qt's unsaved mark
+            self.setWindowTitle(f"{name}[*] – Regress")
             self.setWindowModified(not document.history.isClean())
 
     def _report_plugins(self) -> None:

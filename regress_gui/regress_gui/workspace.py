@@ -38,15 +38,18 @@ class Workspace(QObject):
             self.tables.addTab(panel, title)
 
         self.docks = Docks(window)
+        self._add_docks()
+        self._connect(session, opener)
+
+    def _add_docks(self) -> None:
         self.docks.add("Data", self.data, Area.LeftDockWidgetArea)
         self.docks.add("Method", self.method, Area.LeftDockWidgetArea)
         self.docks.add("Lesson", self.lesson, Area.RightDockWidgetArea)
         self.docks.add("Result", self.result, Area.RightDockWidgetArea)
-        # Its tabs are title enough, and height is scarce.
-        self.docks.add("Tables", self.tables, Area.BottomDockWidgetArea).setTitleBarWidget(
-            QWidget()
-        )
+        below = self.docks.add("Tables", self.tables, Area.BottomDockWidgetArea)
+        below.setTitleBarWidget(QWidget())  # its tabs are title enough, and height is scarce
 
+    def _connect(self, session: Session, opener: Opener) -> None:
         self.tables.currentChanged.connect(
             lambda: self.docks.make_room_below(self.tables.currentWidget() is not self.table)
         )

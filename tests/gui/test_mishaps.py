@@ -107,6 +107,15 @@ def test_a_late_save_leaves_the_next_document_alone(app, held_save, cases, tmp_p
     assert app.document.path is None and not app.window.isWindowModified()
 
 
+@pytest.mark.parametrize("command", ["Save as", "Coefficients…"])
+def test_a_name_chosen_for_one_document_is_not_given_to_the_next(app, cases, tmp_path, command):
+    app.drop(cases / "calibration.csv")
+    app.drop(cases / "gbk.csv", wait=False)
+    app.menu(command)
+    app.give_file(tmp_path / "calibration")
+    assert "gbk.csv opened meanwhile" in app.error and not list(tmp_path.glob("calibration*"))
+
+
 def test_results_for_an_earlier_table_cannot_pick_or_exclude_rows(app, tmp_path):
     app.drop(file := write_rows(tmp_path / "data.csv", range(5, 25)))
     app.click_row(app.panels.table, 19)

@@ -154,8 +154,12 @@ class Exporter(QObject):
         raise InputError("This plot is not up to date, so it cannot be exported yet.")
 
     def _ask(self, what: str, kinds: Mapping[str, str], write: Callable[[Path], None]) -> None:
+        document = self._session.document
+        serial = document.serial
+
         def write_safely(path: Path) -> None:
-            document = self._session.document
+            if document.serial != serial:
+                raise InputError(f"{document.title} opened meanwhile, so nothing was exported.")
             if any(is_same_file(path, each) for each in (document.path, *document.inputs)):
                 raise InputError(
                     f"{path.name} is in use here, and would be lost. Choose another name."

@@ -50,11 +50,16 @@ class Saver(QObject):
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
+        document, serial = self._document, self._document.serial
+
         def chosen(path: Path) -> None:
+            if document.serial != serial:
+                self._fail(InputError(f"{document.title} opened meanwhile, so nothing was saved."))
+                return
             # Qt takes the end of "run 1.5" for a suffix, and without ours it could not be opened.
             if path.suffix.lower() != SUFFIX:
                 path = path.with_name(path.name + SUFFIX)
-                if path.exists() and not is_same_file(path, self._document.path):
+                if path.exists() and not is_same_file(path, document.path):
                     self._fail(InputError(f"{path.name} exists. To replace it, choose it by name."))
                     return
             self.save_to(path, then)

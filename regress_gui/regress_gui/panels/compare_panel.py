@@ -138,13 +138,10 @@ class ComparePanel(AskingPanel):
             Cell("best" if entry.best else "≈ best" if entry.tied else str(rank), "", rank),
         ]
         for key in METRICS:
-            mean, sd = (
-                figure(key, getattr(entry.scores.metrics, key)),
-                getattr(entry.scores.sd, key),
-            )
-            cells.append(
-                replace(mean, text=format_spread(mean.exact, sd)) if sd and mean.exact else mean
-            )
+            cell = figure(key, getattr(entry.scores.metrics, key))
+            if (sd := getattr(entry.scores.sd, key)) and cell.exact:
+                cell = replace(cell, text=format_spread(cell.exact, sd))
+            cells.append(cell)
         seconds = entry.seconds or 0.0
         time = f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
         return [*cells, Cell("<1 ms" if seconds < 0.001 else time, "", seconds)]
@@ -154,8 +151,9 @@ class ComparePanel(AskingPanel):
         return self.entries[rows[0].row()] if rows and rows[0].row() < len(self.entries) else None
 
     def _pin_of(self, entry: Entry | None) -> FitRecord | None:
-        pins = self._document.state.pins if entry else ()
-        return next((pin for pin in pins if entry and pin.setup == entry.setup), None)
+        if entry is None:
+            return None
+        return next((pin for pin in self._document.state.pins if pin.setup == entry.setup), None)
 
     def _show_choice(self) -> None:
         self.use.setEnabled(self._usable() is not None)

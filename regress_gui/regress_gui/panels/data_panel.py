@@ -46,6 +46,21 @@ class DataPanel(Scrolling):
         self.all = link("All", "Use every listed column.", lambda: self._tick_listed(True))
         self.none = link("None", "Use no listed column.", lambda: self._tick_listed(False))
 
+        self.more = self._build_transforms()
+        self.example = ExampleForm(document)
+        self.fill(
+            labelled(self.target),
+            row(self._heading, STRETCH, self.all, self.none),
+            self.filter,
+            self.predictors,
+            self.more,
+            self.example,
+        )
+        self._shown: object = None
+        document.changed.connect(self._follow)
+        self.hug_contents()
+
+    def _build_transforms(self) -> Fold:
         self.target_scale = Choice(
             "Target scale", "Fit a transform of the target. Predictions stay in its own units."
         )
@@ -62,23 +77,10 @@ class DataPanel(Scrolling):
             "x is the first predictor, and y the target.",
         )
         self.weights.chosen.connect(self._weigh)
-        self.more = Fold(
+        return Fold(
             "Transforms and weights",
             labelled(self.target_scale, self.scaled, self.scale, self.weights),
         )
-
-        self.example = ExampleForm(document)
-        self.fill(
-            labelled(self.target),
-            row(self._heading, STRETCH, self.all, self.none),
-            self.filter,
-            self.predictors,
-            self.more,
-            self.example,
-        )
-        self._shown: object = None
-        document.changed.connect(self._follow)
-        self.hug_contents()
 
     def _follow(self) -> None:
         state = self._document.state
