@@ -30,6 +30,7 @@ class Actions(QObject):
         when: Condition | None = None,
     ) -> QAction:
         action = QAction(title, menu)
+        action.setMenuRole(QAction.MenuRole.NoRole)  # or macOS may move it, going by its title
         menu.addAction(action)
         action.triggered.connect(lambda: command())  # without Qt's `checked` argument
         if keys:

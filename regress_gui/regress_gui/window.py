@@ -112,7 +112,7 @@ class Window(QMainWindow):
             self.opener.open(origin)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self._may_close or self.session.document.history.isClean()):
+        if not self._may_close and self.saver.has_unsaved_work():
             event.ignore()
             self.saver.confirm_discard(self.close_without_asking)
             return

@@ -85,6 +85,23 @@ def test_saving_while_opening_the_same_project_keeps_what_was_saved(cubic, tmp_p
     assert cubic.report.params["degree"] == 5
 
 
+def test_a_value_that_was_typed_but_not_entered_counts_as_work(cubic, tmp_path):
+    def type_degree(text):
+        box = cubic.control("degree").box
+        box.setFocus()
+        box.selectAll()
+        QTest.keyClicks(box, text)
+
+    cubic.save_as(path := tmp_path / "work.regress")
+    type_degree("5")
+    cubic.menu("Save")
+    wait_for(lambda: load_project(path).current.setup.params.get("degree") == 5, 5)
+    wait_for(cubic.document.history.isClean)
+    type_degree("6")
+    assert not cubic.window.close()
+    cubic.answer("Cancel")
+
+
 def test_edits_during_a_save_leave_the_document_unsaved(app, held_save, tmp_path):
     app.drop(write_rows(tmp_path / "data.csv", range(10)))
     app.choose_method("basis")

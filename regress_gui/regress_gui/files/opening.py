@@ -73,6 +73,7 @@ class Opener(QObject):
         setup = Setup(roles=state.roles, method=step.method, params=step.params)
         document = self._document
         if document.is_open and document.state.source.in_lesson and document.path is None:
+            self._saver.finish_typing()
             document.history.setClean()
         state = replace(state, setup=setup, source=replace(state.source, in_lesson=True))
         self.replace_document(state, then=partial(then, step))
@@ -162,7 +163,7 @@ class Opener(QObject):
 
     def _open_project(self, path: Path) -> None:
         document = self._document
-        was_unsaved = not document.history.isClean()
+        was_unsaved = self._saver.has_unsaved_work()
 
         def proceed(project: Project) -> None:
             # If the work has since been saved to this very file, what was read is out of date.

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QMessageBox, QWidget
 
 from regress_core.errors import InputError
 from regress_core.project import SUFFIX, Project, save_project
@@ -43,6 +43,15 @@ class Saver(QObject):
         self._window, self._session, self._document = window, session, session.document
         self._writer = ThreadPoolExecutor(1)
 
+    def finish_typing(self) -> None:
+        """A shortcut or the toolbar leaves the focus in a box, whose text is then not entered."""
+        if isinstance(box := self._window.focusWidget(), QLineEdit) and box.isModified():
+            box.editingFinished.emit()
+
+    def has_unsaved_work(self) -> bool:
+        self.finish_typing()
+        return not self._document.history.isClean()
+
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self._document.path:
             self.save_to(self._document.path, then)
@@ -68,6 +77,7 @@ class Saver(QObject):
         ask_to_save(self._window, "Save project", suggested_stem(self._session), kinds, chosen)
 
     def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
+        self.finish_typing()
         session, document = self._session, self._document
         serial, state = document.serial, document.state
 
@@ -91,7 +101,7 @@ class Saver(QObject):
 
     def confirm_discard(self, then: Callable[[], object]) -> None:
         """Call `then` once there is nothing to lose, or the user is content to lose it."""
-        if self._document.history.isClean():
+        if not self.has_unsaved_work():
             then()
             return
 
