@@ -58,6 +58,11 @@ def test_bad_parameters_are_named_and_leave_no_result_on_show(cubic):
     cubic.set("degree", 30)
     assert "more terms (31) than rows (30)" in cubic.panels.method.form.error.text()
     cubic.set("degree", 2)
+    QGuiApplication.clipboard().setText("untouched")
+    cubic.set("degree", 4, wait=False)
+    cubic.panels.result.coefficients.grid.copy()  # which still shows degree 2
+    assert QGuiApplication.clipboard().text() == "untouched"
+    cubic.set("degree", 2)
     assert not cubic.error and cubic.report.name == "Polynomial, degree 2"
 
     cubic.choose_method("gradient-descent")

@@ -137,7 +137,7 @@ def test_equation_gives_the_predictions_and_the_guide_the_start():
     starts = [{"name": n, "start": v} for n, v in {"a": 2, "k": -1, "c": 0}.items()]
     model, summary = fit(DECAY, parameters=starts)
     assert evaluate(summary.equation, [X]) == pytest.approx(model.predict(DECAY.x))
-    assert model.predict_guides(DECAY.x)["starting values"] == pytest.approx(2 * np.exp(-X))
+    assert model.predict_guides(DECAY.x)["Starting values"] == pytest.approx(2 * np.exp(-X))
 
 
 def test_the_chosen_rows_give_the_same_fit_when_sent_back():

@@ -4,13 +4,15 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
 
 from regress_core.plugin.schema import ParamField
 from regress_gui.forms.control import Control, Entry, parse_value, value_text
 from regress_gui.widgets.inputs import link
 from regress_gui.widgets.labels import ElidedLabel, explain, tooltip
 from regress_gui.widgets.layouts import STRETCH, clear, column, row
+
+BOX_PADDING = 12
 
 
 class RowsControl(Control):
@@ -41,6 +43,16 @@ class RowsControl(Control):
                     cell.setChecked(bool(shown))
                 else:
                     cell.show_text(value_text(shown, digits=6))
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """In proportion to what each column holds, so that empty ones do not clip the others."""
+        measure = self.fontMetrics().horizontalAdvance
+        for place, field in enumerate(self.field.columns):
+            boxes = (cells[field.name] for cells in self.cells)
+            texts = [field.title, *(box.text() for box in boxes)]
+            padding = 0 if field.kind == "switch" else BOX_PADDING
+            self._grid.setColumnStretch(place, max(map(measure, texts)) + padding)
 
     def _build(self) -> None:
         clear(self._grid)
@@ -49,7 +61,6 @@ class RowsControl(Control):
             heading = ElidedLabel(field.title, "muted")
             heading.setToolTip(tooltip(field.description))
             self._grid.addWidget(heading, 0, place)
-            self._grid.setColumnStretch(place, {"switch": 0, "text": 2}.get(field.kind, 3))
         previous: QWidget = self._add.nextInFocusChain() or self._add
         for index, cells in enumerate(self.cells):
             for place, field in enumerate(self.field.columns):
@@ -68,7 +79,7 @@ class RowsControl(Control):
             box.clicked.connect(lambda: change(box.isChecked()))
             return box
         entry = Entry(name, field.description)
-        entry.setMinimumWidth(24)
+        entry.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         entry.entered.connect(
             lambda text: change(text if field.kind == "text" else parse_value(text))
         )

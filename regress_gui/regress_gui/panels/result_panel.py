@@ -79,6 +79,8 @@ class ResultPanel(Scrolling):
             "There is no fit. The message above the plot says why." if live.failure else "Fitting…"
         )
         self.placeholder.say("" if report else waiting)
+        for grid in (self.metrics, self.statistics, self.coefficients.grid):
+            grid.is_stale = not live.is_final
         self.dimmer.follow(report, live.is_current)
         if report is None:
             return

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QHeaderView, QTableView, QTableWidget, QTableWidgetItem, QToolTip
 
 from regress_core.export.sheets import as_cell_text
 from regress_gui.widgets.labels import explain, tooltip
@@ -72,6 +72,7 @@ class Grid(QTableWidget):
         super().__init__()
         self.cells: list[Sequence[Cell]] = []
         self._headings: Sequence[Cell] = ()
+        self.is_stale = False
         self._max_rows = max_rows
         self._width_wanted = 0
         explain(self, name)
@@ -113,6 +114,9 @@ class Grid(QTableWidget):
 
     def copy(self, chosen: Sequence[int] = ()) -> None:
         """These rows, or else all of them, at full precision."""
+        if self.is_stale:
+            QToolTip.showText(self.mapToGlobal(self.rect().center()), "These are not final yet.")
+            return
         rows = [self._headings, *([self.cells[row] for row in chosen] or self.cells)]
         copy_cells([c.text if c.exact is None else c.exact for c in cells] for cells in rows)
 

@@ -69,7 +69,7 @@ class CurveModel(Model):
     def predict_guides(self, x: Array) -> Mapping[str, Array]:
         start = np.array([row.start for row in self.settings])
         curve = linearize(self.formula, x, start, ())[:, 0]
-        return {"starting values": np.where(np.isfinite(curve), curve, np.nan)}
+        return {"Starting values": np.where(np.isfinite(curve), curve, np.nan)}
 
     def predict_intervals(self, x: Array, level: float, weights: Array | None) -> Intervals:
         """By the delta method: the curve is taken to be linear in its parameters."""
