@@ -59,8 +59,9 @@ def fit_features(
         root = np.sqrt(sample.weights[rows])
         values *= root[:, None]
         normal = linalg.blas.dsyrk(1.0, values.T, beta=1.0, c=normal, lower=True, overwrite_c=True)
-        sums += root @ values
-        moments += (root * (sample.y[rows] - y_mean)) @ values
+        # Not by numpy's BLAS, whose threads would then compete with those of scipy's.
+        sums += np.einsum("i,ij->j", root, values)
+        moments += np.einsum("i,ij->j", root * (sample.y[rows] - y_mean), values)
 
     means = sums / total
     normal += penalty * norm.T
@@ -73,7 +74,7 @@ def fit_features(
     residuals, slack = np.empty((2, len(sample)))
     for rows, values in chunks(first, done=n_judged):
         values -= means
-        residuals[rows] = sample.y[rows] - y_mean - values @ coefficients
+        residuals[rows] = sample.y[rows] - y_mean - np.einsum("ij,j->i", values, coefficients)
         whitened = linalg.blas.dtrmm(1.0, inverse, values.T, lower=True, overwrite_b=True)
         spread = np.einsum("ij,ij->j", whitened, whitened)
         slack[rows] = 1 - sample.weights[rows] * (1 / total + spread)

@@ -29,6 +29,7 @@ from regress_core.solvers.kernels.ridge import (
 )
 from regress_core.solvers.kernels.sample import HeldOut, Prepared, Sample, prepare
 from regress_core.solvers.kernels.spaces import Space
+from regress_core.solvers.threads import blas_threads
 
 T = TypeVar("T")
 SolverName = Literal["direct", "lagrangian"]
@@ -125,6 +126,8 @@ def in_turn(items: Sequence[T], task: Task) -> Iterator[tuple[T, Task]]:
         yield item, task.part(index / len(items), (index + 1) / len(items))
 
 
+# numpy and scipy each bring a BLAS. On small matrices their threads only get in each other's way.
+@blas_threads(1)
 def _pose(data: Data, seed: int, *, task: Task) -> Problem:
     prepared = prepare(data, seed, task=task.part(0, 0.1))
     x, tuning = prepared.whole.x, prepared.sample(TUNING_POINTS)
@@ -147,6 +150,7 @@ def _decompose(data: Data, seed: int, mix: Mix, *, task: Task) -> Spectrum:
     return decompose(problem.centres(TUNING_POINTS).gram(mix, task), problem.tuning)
 
 
+@blas_threads(1)
 def _tune(data: Data, seed: int, mix: Mix, fixed: float | None, *, task: Task) -> Trial:
     problem = problem_of(data, task)
     trial = tune_penalty(data.cached(_decompose, seed, mix, task=task), problem.tuning, fixed)
@@ -173,6 +177,7 @@ def _refit_baseline(data: Data, seed: int, *, task: Task) -> Ridge:
     return fit_features(lambda x, _: x.copy(), norm, problem.sample, penalty, task)
 
 
+@blas_threads(1)
 def _optimise(
     data: Data, seed: int, kernels: Sequence[Kernel], penalty: float, solver: Solver, *, task: Task
 ) -> JointSolution:

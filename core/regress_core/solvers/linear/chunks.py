@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from functools import cache
-
-from threadpoolctl import ThreadpoolController
 
 from regress_core.analysis.stretches import stretches
 from regress_core.base import Array
 from regress_core.plugin.task import Task
+from regress_core.solvers.threads import blas_threads
 
 CHUNK_CELLS = 2**18
 SAMPLE_ROWS = 2_048
@@ -32,11 +30,4 @@ def sample_of(values: Array) -> Array:
 
 def threads_for(width: int) -> AbstractContextManager[object]:
     """On narrow chunks, BLAS threads spend longer waiting for each other than working."""
-    limit = 1 if width < THREADED_WIDTH else None
-    context: AbstractContextManager[object] = _controller().limit(limits=limit, user_api="blas")
-    return context
-
-
-@cache
-def _controller() -> ThreadpoolController:
-    return ThreadpoolController()
+    return blas_threads(1 if width < THREADED_WIDTH else None)
