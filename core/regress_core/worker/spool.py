@@ -5,6 +5,7 @@ Only Regress's own processes write these pickles; nothing from a user's file is 
 
 import io
 import pickle
+import threading
 import weakref
 from collections.abc import Hashable
 from contextlib import suppress
@@ -71,7 +72,7 @@ class Spool:
             weakref.finalize(array, self._names.pop, _layout(array), None)
             if self._owner:
                 # Tied to the mapping itself, as Windows cannot delete a file that is mapped.
-                weakref.finalize(mapped.base, _delete, self.folder / name)
+                weakref.finalize(mapped.base, _delete_soon, self.folder / name).atexit = False
         self._names[_layout(array)] = name
         return array
 
@@ -79,6 +80,11 @@ class Spool:
 def _layout(array: Array) -> Hashable:
     """The same for an array and for any view of the whole of it."""
     return array.__array_interface__["data"][0], array.shape, array.strides, array.dtype
+
+
+def _delete_soon(path: Path) -> None:
+    """Freeing a large file's pages takes tens of milliseconds, which would stall the window."""
+    threading.Thread(target=_delete, args=(path,), daemon=True).start()
 
 
 def _delete(path: Path) -> None:
