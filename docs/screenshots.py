@@ -15,7 +15,7 @@ def take_all(app: Driver) -> None:
     def take(name: str) -> None:
         app.window.status.clearMessage()
         app.tabs.current.setFocus()
-        pause(300)
+        pause(1200)  # the axes tighten a moment after the last change
         app.window.grab().save(str(DOCS / "images" / f"{name}.png"))
 
     def start_over(command: str) -> None:

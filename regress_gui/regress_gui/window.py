@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from regress_gui.workspace import Workspace
 
 READY_AFTER_MS = 30
-FIRST_SIZE = (1366, 860)
+FIRST_SIZE, FRAME = QSize(1366, 860), QSize(4, 30)
 
 
 class Window(QMainWindow):
@@ -53,8 +53,8 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowTitle("Regress")
         if not self.restoreGeometry(self.session.settings.stored("geometry")):
-            room = self.screen().availableGeometry()
-            self.resize(min(FIRST_SIZE[0], room.width()), min(FIRST_SIZE[1], room.height() - 30))
+            room = self.screen().availableGeometry().size() - FRAME
+            self.resize(FIRST_SIZE.boundedTo(room))
 
     def _connect(self) -> None:
         session = self.session

@@ -32,7 +32,7 @@ def _method(
 @rg.hookimpl
 def regress_methods() -> list[rg.Method]:
     return [
-        _method("svr", "Support vector regression", kernels.SvrParams, kernels.fit_svr),
+        _method("svr", "SVR", kernels.SvrParams, kernels.fit_svr),
         _method("kernel-ridge", "Kernel ridge", kernels.RidgeParams, kernels.fit_ridge),
         _method("random-forest", "Random forest", trees.ForestParams, trees.fit_forest),
         _method("adaboost", "AdaBoost", trees.AdaBoostParams, trees.fit_adaboost),
