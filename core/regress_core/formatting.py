@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+SUPERSCRIPTS = str.maketrans("-−0123456789", "⁻⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 NOT_APPLICABLE = "–"
 _CONTROLS = dict.fromkeys([*range(10), *range(11, 32), *range(127, 160)], " ")
 _ROUNDING_ERROR = 1e-12

@@ -10,6 +10,8 @@ from regress_core.formatting import count, listing
 Transform: TypeAlias = Literal["log", "log1p", "sqrt"]
 WeightRule: TypeAlias = Literal["1/x", "1/x^2", "1/y^2"]
 
+WEIGHT_RULES: dict[WeightRule, str] = {"1/x": "1/x", "1/x^2": "1/x²", "1/y^2": "1/y²"}
+
 
 class Roles(Frozen):
     """What each column is for, and the rows, counted from zero, that the user has excluded.
@@ -36,7 +38,7 @@ class Roles(Frozen):
         if self.weights:
             parts.append(f"weights {self.weights}")
         elif self.weight_rule:
-            parts.append(f"weights {self.weight_rule.replace('^2', '²')}")
+            parts.append(f"weights {WEIGHT_RULES[self.weight_rule]}")
         if self.excluded:
             parts.append(f"{count(len(self.excluded), 'row')} excluded")
         return ", ".join(parts)

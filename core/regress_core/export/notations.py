@@ -11,7 +11,7 @@ from typing import ClassVar
 from regress_core.analysis.coding import SECONDS_IN, Coder, Coding
 from regress_core.export.notation import Binding, Notation, Written, addends_of
 from regress_core.expression import Call, Expression
-from regress_core.formatting import count, format_number
+from regress_core.formatting import SUPERSCRIPTS, count, format_number
 
 
 class Display(Notation):
@@ -19,7 +19,6 @@ class Display(Notation):
 
     minus, negative, times = " − ", "−", "·"
     MAX_TERMS = 13
-    SUPERSCRIPTS = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
     def terms(self, node: Expression) -> list[Written]:
         addends = addends_of(node)
@@ -42,7 +41,7 @@ class Display(Notation):
     def power(self, base: Written, exponent: Written) -> Written:
         if not re.fullmatch(r"−?[0-9]+", exponent.text):
             return super().power(base, exponent)
-        superscript = exponent.text.translate(self.SUPERSCRIPTS)
+        superscript = exponent.text.translate(SUPERSCRIPTS)
         return Written(self.held(base, Binding.ATOM) + superscript, Binding.POWER)
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
 from regress_core.analysis.coding import TRANSFORMS
-from regress_core.analysis.setup import Transform
+from regress_core.analysis.setup import WEIGHT_RULES, Transform
 from regress_core.formatting import count
 from regress_core.tables.table import Column
 from regress_gui import edits
@@ -22,7 +22,6 @@ SCALES = [
     ("log1p", "Log of 1 + value"),
     ("sqrt", "Square root"),
 ]
-WEIGHT_RULES = {"1/x": "1/x", "1/x^2": "1/x²", "1/y^2": "1/y²"}
 
 
 class DataPanel(Scrolling):

@@ -76,15 +76,7 @@ class Relief:
         shares = shares_of(self._spans[2], quads[inside, :, 2].mean(axis=1))
         self._colors = _shade(self._quads, heat_colors(shares)[:, :3])
 
-    def draw(
-        self,
-        painter: QPainter,
-        bounds: QRectF,
-        camera: Camera,
-        theme: Theme,
-        *,
-        hurried: bool = False,
-    ) -> None:
+    def draw(self, painter: QPainter, bounds: QRectF, camera: Camera, theme: Theme) -> None:
         projection = _Projection(bounds, camera)
         painter.setFont(theme.font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

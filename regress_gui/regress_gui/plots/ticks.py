@@ -1,21 +1,20 @@
 """Round values to mark on an axis, and how values are written."""
 
 import math
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import TypeAlias
 
 import numpy as np
 
-from regress_core.formatting import format_number
+from regress_core.formatting import SUPERSCRIPTS, format_number
 from regress_core.plugin.views import Axis
+from regress_core.tables.moments import EPOCH
 from regress_gui.plots.scales import Span
 
 Ticks: TypeAlias = list[tuple[float, str]]
 """Places, in the units of a `Span`, and their labels."""
 
-EPOCH = datetime(1970, 1, 1)
 CALENDAR: Span = (-6.2e10, 2.5e11)  # within the years 1 to 9999
-SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 DATE_UNITS = [
     # numpy's unit, its seconds, round multiples, a label, and the label of the first tick
     ("s", 1, (1, 2, 5, 15, 30), "%H:%M:%S", "%d %b %H:%M:%S"),
