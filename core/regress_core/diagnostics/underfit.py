@@ -49,7 +49,7 @@ def _describe(pattern: Pattern, data: Data) -> str:
 
 
 def _choose_remedy(fit: Fit, pattern: Pattern, task: Task) -> Remedy | None:
-    """The first rival that leaves no pattern or, failing that, the closest if it is 5% closer."""
+    """The first rival that removes `pattern` or, failing that, the closest if it is 5% closer."""
     dataset, loss = bounded(fit.dataset, SAMPLE_ROWS), declared_loss(fit)
     enough = BETTER_RMSE_RATIO**2 * _mean_loss(fit, loss, task)
     least, closest = enough, None
@@ -57,11 +57,16 @@ def _choose_remedy(fit: Fit, pattern: Pattern, task: Task) -> Remedy | None:
         rival = fit_rival(fit, remedy, dataset, task)
         if rival is None or (left := _mean_loss(rival, loss, task)) > enough:
             continue
-        if find_pattern(rival, task) is None:
+        if _is_removed(pattern, find_pattern(rival, task)):
             return remedy
         if left < least:
             least, closest = left * BETTER_RMSE_RATIO**2, remedy
     return closest
+
+
+def _is_removed(pattern: Pattern, left: Pattern | None) -> bool:
+    """What is `left` in other predictors is a later finding, which no bigger spline here mends."""
+    return left is None or bool(pattern.along and left.along and left.along != pattern.along)
 
 
 def _mean_loss(fit: Fit, loss: LossFunction | None, task: Task) -> float:

@@ -228,3 +228,10 @@ def test_a_model_is_not_blamed_before_it_has_converged(fit_columns, noisy):
     short = fit_columns(noisy(200), "gradient-descent", {"step": 1e-4, "max_iterations": 20})
     validated = validate(short, Validation())
     assert not validated.checks.findings and "Let it converge" in validated.verdict.text
+
+
+def test_with_two_bends_the_remedy_for_the_first_is_no_larger_than_it_needs():
+    rng = np.random.default_rng(0)
+    a, b = rng.uniform(-1, 1, (2, 200))
+    fit = rg.fit({"a": a, "b": b, "y": 2 * a**2 + b**2 + 0.1 * rng.normal(size=200)})
+    assert [remedy.label for remedy in fit.findings[0].remedies] == ["Add a²"]
