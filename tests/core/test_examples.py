@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from tests.fits import report_of
 
-from regress_core import InputError
+import regress_core as rg
+from regress_core import InputError, cli
 from regress_core.fitting.dataset import prepare
 from regress_core.fitting.fit import fit_dataset
 from regress_core.host.registry import default_registry
 from regress_core.prediction.predict import predict_values
 from regress_core.project.validation import Validation
-from regress_core.teaching.examples import examples, listed_examples
+from regress_core.teaching.examples import examples
 from regress_core.validation.validate import validate
 
 every_example = pytest.mark.parametrize("name", examples())
@@ -43,20 +44,20 @@ def on_wave(method="basis", size=20, **params):
     return validate(fit("wave", method, params, size=size), Validation())
 
 
-def test_four_are_on_offer():
-    assert [each.id for each in listed_examples()] == [
-        "line",
-        "box-office",
-        "wave",
-        "surface",
-        "dose-response",
-    ]
+def test_the_command_writes_an_example_that_fits_alike_and_replaces_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert cli.run(["example", "wages"]) == 0
+    assert list(rg.fit("wages.csv").coefficients.values()) == estimates(fit("wages"))
+    (tmp_path / "wages.csv").write_text("mine")
+    assert cli.run(["example", "wages"]) == cli.run(["example", "tremor"]) == 2
+    assert [path.read_text() for path in tmp_path.glob("*.csv")] == ["mine"]
 
 
 @every_example
-def test_an_example_is_labelled_synthetic_and_fits_without_a_warning(name):
+def test_an_example_is_labelled_synthetic_and_warns_only_of_its_gaps(name):
     assert "synthetic" in generate(name)[0].name
-    assert report_of(fit(name)).warnings == ()
+    gaps = ("Left out 19 rows with no value in “garden”.",) if name == "houses" else ()
+    assert report_of(fit(name)).warnings == gaps
 
 
 @every_example
@@ -68,6 +69,8 @@ def test_size_is_the_number_of_rows(name, size):
 @every_example
 def test_the_scatter_is_in_proportion_to_the_noise(name):
     clean, some, more = (target(name, noise=noise) for noise in (0, 1, 3))
+    if name == "wages":  # its scatter multiplies
+        clean, some, more = (np.log(target(name, noise=noise)) / 0.2 for noise in (0, 0.2, 0.6))
     assert np.std(some - clean) > 0.2
     assert more - clean == pytest.approx(3 * (some - clean), abs=0.03)  # takings are rounded
 

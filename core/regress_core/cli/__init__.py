@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from regress_core.base.errors import RegressError
-from regress_core.cli import apply, compare, fit, methods, new_plugin, predict, show
+from regress_core.cli import apply, compare, example, fit, methods, new_plugin, predict, show
 from regress_core.cli.console import complain, tolerate_any_encoding
 from regress_core.cli.groups import with_groups
 from regress_core.host.crash_reporter import crash_reporter
@@ -26,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (fit, predict, apply, compare, show, methods, new_plugin):
+for command in (fit, predict, apply, compare, show, methods, example, new_plugin):
     app.command(command.__name__.rpartition(".")[2].replace("_", "-"))(with_groups(command.run))
 
 

@@ -1,8 +1,7 @@
-"""Synthetic tables to learn from, generated from a seed. U is uniform on [0, 1)."""
+"""The built-in examples: a generated table, and the analysis that it opens with."""
 
-import math
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -10,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from regress_core.base import Array
 from regress_core.contract.params import Params, param, parse_params
 from regress_core.contract.role import GROUP
 from regress_core.project.analysis import Analysis
@@ -18,7 +16,8 @@ from regress_core.project.project import Project, Source
 from regress_core.project.roles import Roles
 from regress_core.project.validation import Validation
 from regress_core.sheet.sheet import Sheet
-from regress_core.sheet.table import Column, Table
+from regress_core.sheet.table import Table
+from regress_core.teaching.generators import GENERATORS
 
 
 class ExampleSettings(Params):
@@ -78,11 +77,11 @@ class Example:
     def generate(self, settings: ExampleSettings) -> tuple[Table, Table | None]:
         """The table, whose last column is the target, and a test table if the example has one."""
         rng = np.random.default_rng(settings.seed)
-        formula = _FORMULAS[self.id]
-        table = Table(f"{self.title} (synthetic)", formula(settings.size, settings.noise, rng))
+        columns = GENERATORS[self.id]
+        table = Table(f"{self.title} (synthetic)", columns(settings.size, settings.noise, rng))
         if not self.test_size:
             return table, None
-        return table, Table(self.test_title, formula(self.test_size, settings.noise, rng))
+        return table, Table(self.test_title, columns(self.test_size, settings.noise, rng))
 
     def open(self, changes: Mapping[str, Any] | None = None) -> Project:
         """With these `changes` to its settings."""
@@ -107,73 +106,3 @@ def examples() -> Mapping[str, Example]:
 
 def listed_examples() -> list[Example]:
     return [example for example in examples().values() if example.listed]
-
-
-def _numbers(**columns: Array) -> tuple[Column, ...]:
-    return tuple(Column(name, "number", values) for name, values in columns.items())
-
-
-def _line(size: int, noise: float, rng: np.random.Generator) -> tuple[Column, ...]:
-    """y = x + noise × U at x = 0, 1, 2…"""
-    x = np.arange(size, dtype=np.float64)
-    return _numbers(x=x, y=x + noise * rng.random(size))
-
-
-def _box_office(size: int, noise: float, rng: np.random.Generator) -> tuple[Column, ...]:
-    """takings = 12 + 0.085 × searches, with normal scatter of standard deviation `noise`."""
-    searches = np.sort(rng.uniform(80, 1000, size)).round()
-    takings = 12 + 0.085 * searches + noise * rng.normal(size=size)
-    return (
-        Column("searches", "number", searches, unit="thousands"),
-        Column("takings", "number", takings.round(2), unit="millions"),
-    )
-
-
-def _wave(size: int, noise: float, rng: np.random.Generator) -> tuple[Column, ...]:
-    """y = x + 0.3 sin 2πx + noise × U, with x evenly on [0, 1)."""
-    x = np.arange(size) / size
-    return _numbers(x=x, y=x + 0.3 * np.sin(2 * np.pi * x) + noise * rng.random(size))
-
-
-def _surface(size: int, noise: float, rng: np.random.Generator) -> tuple[Column, ...]:
-    """z = 1 + 0.5x − 0.3y + 0.6x² + 0.4y² − 0.5xy + noise × U, on a square grid over ±2."""
-    ticks = np.linspace(-2, 2, round(math.sqrt(size)))
-    x, y = (grid.ravel() for grid in np.meshgrid(ticks, ticks))
-    z = 1 + 0.5 * x - 0.3 * y + 0.6 * x**2 + 0.4 * y**2 - 0.5 * x * y
-    return _numbers(x=x, y=y, z=z + noise * rng.random(len(z)))
-
-
-def _tremor(size: int, noise: float, rng: np.random.Generator) -> tuple[Column, ...]:
-    """A slow swell with a fast tremor at x = 0.5, where most rows lie, and normal scatter."""
-    sparse = max(size // 5, 2)
-    x = np.sort(np.r_[np.linspace(0, 1, sparse), rng.uniform(0.43, 0.57, size - sparse)])
-    tremor = 0.6 * np.exp(-0.5 * ((x - 0.5) / 0.03) ** 2) * np.sin(2 * np.pi * 30 * x)
-    return _numbers(x=x, y=2 * np.sin(2 * np.pi * x) + tremor + noise * rng.normal(size=size))
-
-
-def _dose_response(size: int, noise: float, rng: np.random.Generator) -> tuple[Column, ...]:
-    """Viability falls from 100 to 5, with EC50s of 30, 100 and 600 nM and normal scatter.
-
-    The doses are 0 and half decades from 1 to 10,000 nM. More rows are more replicates.
-    """
-    doses, turn = np.append(0, np.geomspace(1, 10_000, 9).round(2)), np.arange(size)
-    compound, step = np.divmod(np.sort(turn % 3 * 10 + turn // 3 % 10), 10)
-    dose = doses[step]
-    curve = 5 + 95 / (1 + (dose / np.array([30, 100, 600])[compound]) ** 1.1)
-    return (
-        Column("compound", "category", compound.astype(np.int32), ("A", "B", "C")),
-        Column("dose", "number", dose, unit="nM"),
-        Column(
-            "viability", "number", (curve + noise * rng.normal(size=len(dose))).round(2), unit="%"
-        ),
-    )
-
-
-_FORMULAS: dict[str, Callable[[int, float, np.random.Generator], tuple[Column, ...]]] = {
-    "line": _line,
-    "box-office": _box_office,
-    "wave": _wave,
-    "surface": _surface,
-    "dose-response": _dose_response,
-    "tremor": _tremor,
-}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
 
 from regress_core.teaching.examples import Example, listed_examples
 from regress_gui.widgets.inputs import link
@@ -14,6 +14,7 @@ from regress_gui.widgets.layouts import STRETCH, boxed, clear, column, row
 from regress_gui.widgets.theme import MARGIN, application_icon, icon, restyle
 
 WIDTH = 880
+CARDS_IN_A_ROW = 4
 RECENT_SHOWN = 3
 LONGEST_NAME = 28
 
@@ -41,7 +42,7 @@ class Welcome(QWidget):
             Label(f"CSV, TSV, text, Excel or ODS. Or paste cells with {keys}.", "muted"),
             self.open,
             link("Type a few points", "Start with an empty sheet.", self.new_wanted.emit),
-            margin=4 * MARGIN,
+            margin=3 * MARGIN,
         )
         invitation.setSpacing(MARGIN + 2)
         for child in map(invitation.itemAt, range(invitation.count())):
@@ -53,12 +54,15 @@ class Welcome(QWidget):
         lessons = link(
             "Take a lesson", "Short guided tours of regression.", self.lessons_wanted.emit
         )
+        gallery = QGridLayout()
+        for index, card in enumerate(self.cards.values()):
+            gallery.addWidget(card, *divmod(index, CARDS_IN_A_ROW))
         self._recent = row()
         page = column(
             self._drop,
             self._recent,
             row(Label("Or try an example", "heading"), STRETCH, lessons),
-            row(*self.cards.values()),
+            gallery,
         )
         page.setSpacing(MARGIN)
         content = boxed(page)
@@ -83,7 +87,7 @@ class Welcome(QWidget):
 
     def _card(self, example: Example) -> QPushButton:
         card = QPushButton(autoDefault=True)
-        card.setMinimumHeight(112)
+        card.setMinimumHeight(88)
         card.setProperty("role", "card")
         card.setCursor(Qt.CursorShape.PointingHandCursor)
         explain(card, f"{example.title} example", "Synthetic data, with adjustable size and noise.")
@@ -95,5 +99,5 @@ class Welcome(QWidget):
         )
         for part in parts:
             part.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        card.setLayout(column(*parts, STRETCH, margin=MARGIN))
+        card.setLayout(column(row(*parts[:2], STRETCH), parts[2], STRETCH, margin=MARGIN))
         return card
