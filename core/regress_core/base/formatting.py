@@ -91,7 +91,7 @@ def format_r_squared(value: float | None) -> str:
 
 def format_statistic(key: str, value: float | None) -> str:
     """In the format that suits what the key, such as "f_p_value", says it is."""
-    if key.endswith("p_value"):
+    if key.endswith(("p_value", "_p")):
         return format_p_value(value)
     if key.endswith("r_squared"):
         return format_r_squared(value)
