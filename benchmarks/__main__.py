@@ -3,7 +3,16 @@
 import subprocess
 import sys
 
-RUNS = ("fitting", "descent", "loading", "applying", "panning", "window", "ensemble --speed")
+RUNS = (
+    "fitting",
+    "descent",
+    "loading",
+    "applying",
+    "waiting",
+    "panning",
+    "window",
+    "ensemble --speed",
+)
 
 for run in RUNS:
     print(f"## {run}\n", flush=True)
