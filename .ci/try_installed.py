@@ -26,11 +26,12 @@ def fit_in_the_window() -> dict:
 
     def open_and_watch(file):
         window = open_window(file)
-        live, document = window.session.live, window.session.document
+        live = window.session.live
 
         def follow():
             if live.is_final and live.report.analysis.method != "basis":
-                window.workspace.method.list.setCurrentRow(list(document.methods).index("basis"))
+                methods = window.workspace.method.list
+                methods.setCurrentItem(methods.entries["basis"])
             elif live.is_final and window.workspace.plots.tabs.fit.canvas.isVisible():
                 found.update(live.report.to_dict())
                 window.close_without_asking()

@@ -141,7 +141,8 @@ class Driver:
 
     def choose_method(self, method, *, wait=True):
         methods = self.panels.method.list
-        item = methods.item(list(self.document.methods).index(method))
+        item = methods.entries[method]
+        methods.scrollToItem(item)
         QTest.mouseClick(methods.viewport(), LEFT, NO_KEY, methods.visualItemRect(item).center())
         if wait:
             self.settle()

@@ -37,6 +37,7 @@ def regress_methods() -> list[rg.Method]:
                 rows_per_predictor=8,
                 targets=("amounts", "counts"),
             ),
+            purpose="Curves",
             rank=30,
             drafts=True,
             predict_folds=predict_folds,

@@ -98,6 +98,7 @@ def regress_methods() -> list[rg.Method]:
             accepts=rg.Accepts(weights=True, sigma_x=True),
             presets={name: law.as_preset() for name, law in LAWS.items()},
             suits=rg.Suits(max_predictors=1, min_numbers=1, targets=("amounts", "counts")),
+            purpose="Curves",
             rank=55,
             fit_shared=fit_groups,
         )

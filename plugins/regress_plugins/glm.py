@@ -45,6 +45,7 @@ def regress_methods() -> list[rg.Method]:
             accepts=rg.Accepts(weights=True),
             roles=[glm.EXPOSURE, glm.TRIALS],
             suits=rg.Suits(rows_per_predictor=2, targets=("counts", "binary")),
+            purpose="Models",
             rank=55,
         )
     ]

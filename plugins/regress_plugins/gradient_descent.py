@@ -102,7 +102,8 @@ def regress_methods() -> list[rg.Method]:
             description="Least squares found step by step, with a replay of the way down.",
             accepts=rg.Accepts(weights=True),
             presets={"Textbook": TEXTBOOK, "Line search on raw columns": RAW_LINE_SEARCH},
-            rank=20,
+            purpose="Models",
+            rank=75,
             drafts=True,
         )
     ]

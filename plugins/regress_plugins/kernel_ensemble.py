@@ -216,6 +216,7 @@ def regress_methods() -> list[rg.Method]:
             "One RBF kernel": {"families": ["rbf"], "widths": 1, "relevance": False},
         },
         version="2",
+        purpose="Prediction",
         rank=60,
     )
     return [method]

@@ -45,6 +45,7 @@ def regress_methods() -> list[rg.Method]:
             accepts=rg.Accepts(weights=True, gaps=True),
             version="2",
             suits=rg.Suits(min_predictors=2),
+            purpose="Prediction",
             rank=80,
             drafts=True,
         )

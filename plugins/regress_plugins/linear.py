@@ -30,6 +30,7 @@ def regress_methods() -> list[rg.Method]:
             fit,
             description="The least-squares line through one predictor.",
             accepts=rg.Accepts(weights=True, sigma_x=True, max_predictors=1),
+            purpose="Curves",
             rank=10,
             drafts=True,
             predict_folds=predict_folds,

@@ -42,6 +42,7 @@ def regress_methods() -> list[rg.Method]:
             "with optional powers and interactions.",
             accepts=rg.Accepts(weights=True),
             suits=rg.Suits(min_predictors=2, rows_per_predictor=2),
+            purpose="Models",
             rank=50,
             drafts=True,
             predict_folds=predict_folds,

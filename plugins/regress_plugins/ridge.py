@@ -76,6 +76,7 @@ def regress_methods() -> list[rg.Method]:
             accepts=rg.Accepts(weights=True, gaps=True),
             presets={"Textbook": {"standardize": False, "penalize_intercept": True}},
             version="2",
+            purpose="Prediction",
             rank=40,
             drafts=True,
             predict_folds=predict_folds,

@@ -45,6 +45,7 @@ def regress_methods() -> list[rg.Method]:
             description="Follows the bulk of the rows, and rings the outliers that it plays down.",
             accepts=rg.Accepts(weights=True),
             suits=rg.Suits(rows_per_predictor=4, targets=("amounts", "counts")),
+            purpose="Models",
             rank=70,
             drafts=True,
         )

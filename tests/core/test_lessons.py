@@ -66,9 +66,11 @@ class Figures:
         return " ".join(report_of(self._fit).warnings)
 
     def error(self):
-        with pytest.raises(InputError) as caught:
-            fit_dataset(self._dataset, self._method, self._params)
-        return str(caught.value)
+        return str(self._refusal())
+
+    def least_climb(self):
+        loss = self._refusal().views[0].plots[1].layers[-1].y
+        return min(loss[1:] / loss[:-1])
 
     def estimate(self, term):
         return next(c.estimate for c in self._fit.summary.coefficients if c.term == term)
@@ -135,6 +137,11 @@ class Figures:
     @cached_property
     def _fit(self):
         return fit_dataset(self._dataset, self._method, self._params)
+
+    def _refusal(self):
+        with pytest.raises(InputError) as caught:
+            fit_dataset(self._dataset, self._method, self._params)
+        return caught.value
 
     def _validate(self):
         return validate(self._fit, self._validation, test_table=self._test_table)

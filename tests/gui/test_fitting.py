@@ -68,6 +68,11 @@ def test_bad_parameters_are_named_and_leave_no_result_on_show(cubic):
     cubic.choose_method("gradient-descent")
     cubic.set("step", 5)
     assert "diverge" in cubic.panels.method.form.error.text()
+    cubic.show("Descent")
+    loss = cubic.tabs.current.figure().plots[1].layers[-1].y
+    assert loss[-1] > 30 * loss[0]
+    cubic.set("step", 0.01)
+    assert cubic.tabs.current.view.caption.startswith("The line at each iteration")
 
 
 def test_roles_transforms_and_weights_reach_the_fit(app, cases):

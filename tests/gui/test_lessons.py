@@ -57,7 +57,8 @@ def test_every_step_shows_its_tab_and_the_controls_that_it_names(app):
     for step in steps:
         if step is not steps[0]:
             app.click(panel.next)
-        assert panel.step is step and app.report.analysis.method == step.method
+        assert panel.step is step and app.document.analysis.method == step.method
+        assert app.live.is_final != (step.title == "Out of the bowl")
         assert {**app.tabs.tabs(), "predict": app.panels.predict}[step.tab].isVisible()
         assert set(re.findall(r"\*\*(.+?)\*\*", step.text)) <= labels_on_show(app), step.title
     assert not panel.next.isEnabled()

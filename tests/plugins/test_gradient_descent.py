@@ -76,6 +76,9 @@ def test_divergence_names_the_stable_limit(rule, step):
     with pytest.raises(rg.InputError, match=f"diverges.*{limit:.4g}") as caught:
         fit(LINE, step_rule=rule, step=step, standardize=False)
     assert caught.value.parameter == "step"
+    assert bool(caught.value.views) == (step < 1e100)
+    for view in caught.value.views:
+        assert len(layers(view.plots[0], rg.Trail)[0].x) == len(view.steps) > 2
 
 
 def test_a_small_gradient_far_from_the_minimum_is_not_called_convergence():

@@ -1,6 +1,6 @@
 """The failures that Regress explains to its user."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 
@@ -12,15 +12,21 @@ class InputError(RegressError, ValueError):
     """The file, columns or parameters cannot be used. The message names the cause.
 
     The form shows the message beside `parameter`, and fills its automatic fields from `chosen`
-    so that the user can correct them.
+    so that the user can correct them. `views` are any `View`s that show what went wrong.
     """
 
     def __init__(
-        self, message: str, *, parameter: str | None = None, chosen: Mapping[str, Any] | None = None
+        self,
+        message: str,
+        *,
+        parameter: str | None = None,
+        chosen: Mapping[str, Any] | None = None,
+        views: Sequence[Any] = (),
     ) -> None:
         super().__init__(message)
         self.parameter = parameter
         self.chosen = dict(chosen or {})
+        self.views = views
 
 
 class PluginError(RegressError):

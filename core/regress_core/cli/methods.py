@@ -10,7 +10,7 @@ import typer
 from regress_core.base.formatting import quoted
 from regress_core.cli.console import say, say_json, working
 from regress_core.cli.options import AsJson
-from regress_core.contract.method import MethodInfo
+from regress_core.contract.method import MethodInfo, by_purpose
 from regress_core.contract.schema import ParamField, read_fields
 from regress_core.fitting.report import strict_json
 from regress_core.project.own_presets import own_presets
@@ -43,7 +43,10 @@ def run(
         say(_explain(methods[0]))
     else:
         closing = "“regress methods ID” explains a method's parameters."
-        parts = [*map(_outline, methods), closing]
+        parts = []
+        for purpose, group in by_purpose(methods).items():
+            parts += [f"{purpose}\n{'-' * len(purpose)}", *map(_outline, group)]
+        parts.append(closing)
         if readers:
             parts.append("\n  ".join(["File formats from plugins:", *map(str, readers)]))
         say("\n\n".join([*parts, *(str(plugin.error) for plugin in failures)]))

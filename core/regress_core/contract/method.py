@@ -1,6 +1,6 @@
 """A method as a plugin registers it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
@@ -15,6 +15,7 @@ from regress_core.contract.preset import Preset, as_presets
 from regress_core.contract.role import Role
 
 HOOK_NAMESPACE = "regress"
+PURPOSES, NO_PURPOSE = ("Curves", "Models", "Prediction"), "Other"
 
 hookimpl = pluggy.HookimplMarker(HOOK_NAMESPACE)
 hookspec = pluggy.HookspecMarker(HOOK_NAMESPACE)
@@ -57,7 +58,8 @@ class Method:
 
     - `roles`: the columns that it takes beside the target and the predictors.
     - `presets`: named sets of parameter values, each a dict or a `Preset`.
-    - `rank`: the place in the method list, lowest first.
+    - `purpose`: its heading in the method list: "Curves", "Models", "Prediction" or a new one.
+    - `rank`: its place under that heading, lowest first.
     - `drafts`: with `task.draft`, the fit is quick enough to follow a slider on all the rows.
     - `refit_on_load`: the model cannot be saved without pickle, so a project fits it again.
     - `predict_folds(data, params, fold_of_row, task)`: a shortcut for cross-validation. It gives
@@ -79,6 +81,7 @@ class Method:
     suits: Suits = field(default_factory=Suits)
     roles: Sequence[Role] = ()
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    purpose: str = NO_PURPOSE
     rank: int = 100
     drafts: bool = False
     refit_on_load: bool = False
@@ -102,6 +105,7 @@ class Method:
             as_presets(self.presets),
             naming=self.naming,
             suits=self.suits,
+            purpose=self.purpose.strip() or NO_PURPOSE,
         )
 
 
@@ -120,6 +124,15 @@ class MethodInfo:
     presets: Mapping[str, Preset]
     naming: Naming | None = None
     suits: Suits = field(default_factory=Suits)
+    purpose: str = NO_PURPOSE
+
+
+def by_purpose(methods: Iterable[MethodInfo]) -> dict[str, list[MethodInfo]]:
+    """Under Regress's own headings, then under those of plugins, and last those that name none."""
+    groups: dict[str, list[MethodInfo]] = {purpose: [] for purpose in PURPOSES}
+    for method in sorted(methods, key=lambda method: method.purpose == NO_PURPOSE):
+        groups.setdefault(method.purpose, []).append(method)
+    return {purpose: group for purpose, group in groups.items() if group}
 
 
 @hookspec

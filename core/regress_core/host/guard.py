@@ -79,11 +79,13 @@ def _plain_error(error: RegressError) -> RegressError:
         return error if ours else PluginError(str(error))
     try:
         parameter, chosen = plain(error.parameter, str | None), plain(error.chosen, Any)
+        views = plain(error.views, Sequence[View])
+        check_views(views)
     except Malformed:
-        parameter, chosen = None, {}
+        parameter, chosen, views = None, {}, ()
     if not ours:
-        return InputError(str(error), parameter=parameter, chosen=chosen)
-    error.args, error.parameter, error.chosen = (str(error),), parameter, chosen
+        return InputError(str(error), parameter=parameter, chosen=chosen, views=views)
+    error.args, error.parameter, error.chosen, error.views = (str(error),), parameter, chosen, views
     return error
 
 

@@ -36,7 +36,7 @@ Offer = TypeVar("Offer", Method, Reader)
 SUFFIX = re.compile(r"(\.[\w+-]+)+")
 METHOD_ID = re.compile(r"\w[\w.-]*")
 PLAIN_FIELDS = {
-    **dict.fromkeys(["id", "title", "description", "version"], str),
+    **dict.fromkeys(["id", "title", "description", "version", "purpose"], str),
     "accepts": Accepts,
     "suits": Suits,
     "roles": Sequence[Role],

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from regress_core.base.errors import InputError, RegressError
+from regress_core.contract.views import View
 from regress_core.fitting.report import strict_json
 
 CANCEL = b"cancel"
@@ -58,6 +59,7 @@ class Failure:
     chosen: Mapping[str, Any] = field(default_factory=dict)
     details: str = ""
     passing: bool = False
+    views: tuple[View, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ def describe_failure(error: BaseException) -> Failure:
     details = "".join(traceback.format_exception(error))
     match error:
         case InputError():
-            return Failure(str(error), error.parameter, strict_json(error.chosen))
+            chosen = strict_json(error.chosen)
+            return Failure(str(error), error.parameter, chosen, views=tuple(error.views))
         case RegressError():
             return Failure(str(error), details=details)
         case MemoryError():

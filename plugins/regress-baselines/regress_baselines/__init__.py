@@ -25,6 +25,7 @@ def _method(
         fit,
         description=fit.__doc__ or "",
         accepts=rg.Accepts(weights=True),
+        purpose="Prediction",
         refit_on_load=True,
     )
 

@@ -1,68 +1,18 @@
 """Choosing a method, and setting its parameters."""
 
-import math
 from typing import Any
-
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QPalette, QResizeEvent
-from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from regress_core.contract.method import MethodInfo
 from regress_core.contract.role import GROUP
 from regress_core.contract.schema import ParamField
-from regress_core.project.project import Project
-from regress_core.project.suitability import why_unsuited
 from regress_core.project.term_edits import in_step
 from regress_gui.forms.form import ParamsForm
 from regress_gui.panels.library.picker import PresetPicker
+from regress_gui.panels.method_list import MethodList
 from regress_gui.panels.role_pickers import RolePickers
 from regress_gui.session.session import Session
 from regress_gui.widgets.inputs import link
-from regress_gui.widgets.labels import explain, tooltip
 from regress_gui.widgets.layouts import STRETCH, Scrolling, clear, column, row
-
-LIST_COLUMNS = 2
-
-
-class MethodList(QListWidget):
-    """Every method at a glance, side by side, so that the form beneath has room."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        explain(self, "Method")
-        self.setObjectName("methods")
-        self.setFlow(QListView.Flow.LeftToRight)
-        self.setWrapping(True)
-        self.setResizeMode(QListView.ResizeMode.Adjust)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-
-    def show_methods(self, methods: list[MethodInfo]) -> None:
-        with QSignalBlocker(self):
-            self.clear()
-            for method in methods:
-                item = QListWidgetItem(method.title, self)
-                item.setToolTip(tooltip(f"{method.title}\n{method.description}".strip()))
-        self._arrange()
-
-    def mute_unsuited(self, methods: list[MethodInfo], project: Project) -> None:
-        """They can still be chosen, and then say what they need."""
-        muted = self.palette().brush(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text)
-        for index, method in enumerate(methods):
-            suits = not why_unsuited(method, project.analysis.roles, project.table)
-            self.item(index).setData(Qt.ItemDataRole.ForegroundRole, None if suits else muted)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._arrange()
-
-    def _arrange(self) -> None:
-        self.ensurePolished()
-        cell = QSize((self.viewport().width() - 2) // LIST_COLUMNS, self.fontMetrics().height() + 6)
-        for index in range(self.count()):
-            self.item(index).setSizeHint(cell)
-        lines = max(math.ceil(self.count() / LIST_COLUMNS), 1)
-        self.setFixedHeight(lines * cell.height() + 2 * self.frameWidth())
 
 
 class MethodPanel(Scrolling):
@@ -77,7 +27,7 @@ class MethodPanel(Scrolling):
         self.form: ParamsForm | None = None
 
         self.list = MethodList()
-        self.list.currentRowChanged.connect(self._choose)
+        self.list.chosen.connect(self._choose)
         self.presets = PresetPicker(session)
         self.defaults = link(
             "Reset to defaults",
@@ -96,7 +46,7 @@ class MethodPanel(Scrolling):
         self._list_methods()
 
     def _list_methods(self) -> None:
-        self.list.show_methods(list(self._document.methods.values()))
+        self.list.show_methods(self._document.methods.values())
         self._show()
 
     def _show(self) -> None:
@@ -104,9 +54,7 @@ class MethodPanel(Scrolling):
             return
         analysis, methods = self._document.analysis, self._document.methods
         method = methods.get(analysis.method)
-        with QSignalBlocker(self.list):
-            self.list.setCurrentRow(list(methods).index(analysis.method) if method else -1)
-        self.list.mute_unsuited(list(methods.values()), self._document.project)
+        self.list.show_project(self._document.project)
         if method is not self._method:
             self._build_form(method)
         self.defaults.setVisible(bool(method and analysis.params != method.defaults))
@@ -139,10 +87,8 @@ class MethodPanel(Scrolling):
             self._holder.addWidget(self.form)
             self.form.follow_in_tab_order(self.presets.suggest)
 
-    def _choose(self, index: int) -> None:
-        if index >= 0:
-            method = list(self._document.methods)[index]
-            self._document.edit("Change method", self._document.project.with_method(method))
+    def _choose(self, method: str) -> None:
+        self._document.edit("Change method", self._document.project.with_method(method))
 
     def _set_param(self, field: ParamField, value: Any) -> None:
         project = self._document.project

@@ -13,6 +13,7 @@ from regress_core.contract.model import Statistic
 from regress_core.solvers.descent import optimizer
 from regress_core.solvers.descent.bowl import Bowl
 from regress_core.solvers.descent.model import DescentModel
+from regress_core.solvers.descent.views import replay_divergence
 from regress_core.solvers.linear import Basis, ErrorChoice, factor_of, fit_least_squares
 
 RuleName: TypeAlias = Literal["auto", "fixed", "decaying", "golden", "quadratic"]
@@ -62,8 +63,9 @@ def fit_by_descent(
         rule = "fixed"
     elif rule in ("golden", "quadratic"):
         notes.append("A line search finds its own steps: λ is only the first that it tries.")
-    if rule == "fixed" and step >= limit:
-        raise _divergence(step, limit)
+    unstable = rule == "fixed" and step >= limit
+    if unstable:  # and so run only to be drawn
+        max_iterations, tolerance = min(max_iterations, optimizer.EVERY_ITERATION_UP_TO), 0
     if tolerance is None:
         steepest = float(np.hypot.reduce(bowl.gradient(start)))
         tolerance = chosen["tolerance"] = AUTOMATIC_TOLERANCE * steepest
@@ -81,8 +83,9 @@ def fit_by_descent(
         task=task.part(0.3, 1),
         leap=leap,
     )
-    if path.outcome == "diverged" or (step >= limit and path.values[-1] > path.values[0]):
-        raise _divergence(step, limit)
+    climbed = step >= limit and path.values[-1] > path.values[0]
+    if unstable or climbed or path.outcome == "diverged":
+        raise _divergence(bowl, path, step, limit)
 
     coefficients = bowl.coefficients(path.points[-1])
     gap = float(np.linalg.norm(factor.r @ (coefficients - closed.coefficients)))
@@ -113,7 +116,7 @@ def fit_by_descent(
     return model.model_copy(update={"statistics": statistics})
 
 
-def _divergence(step: float, limit: float) -> InputError:
+def _divergence(bowl: Bowl, path: optimizer.DescentPath, step: float, limit: float) -> InputError:
     if step < limit:
         return InputError(
             "On these raw columns the gradient is too large to square. Standardise them.",
@@ -123,6 +126,7 @@ def _divergence(step: float, limit: float) -> InputError:
         f"The descent diverges with a step of {format_number(step)}. "
         f"Choose one below the stable limit of {format_number(limit)}, or a line search.",
         parameter="step",
+        views=replay_divergence(bowl, path),
     )
 
 

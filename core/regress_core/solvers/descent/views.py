@@ -20,6 +20,7 @@ from regress_core.contract.views import (
     Rule,
     Surface,
     Trail,
+    View,
 )
 from regress_core.solvers.descent.bowl import Bowl
 from regress_core.solvers.descent.optimizer import DescentPath
@@ -32,6 +33,52 @@ RIVAL_ITERATIONS = 200
 # So small a c2 asks for the near-exact line searches that textbooks assume.
 RIVAL_OPTIONS: Any = {"maxiter": RIVAL_ITERATIONS, "gtol": 1e-7, "c2": 0.001}
 LOG_AXIS_FROM = 1_000  # iterations
+HIGHEST_CLIMB = 30  # times the first loss: beyond that, the bottom of the bowl would be a speck
+FEWEST_LEAPS = 2
+HIGHEST_LOSS = 1e100
+
+
+def replay_descent(
+    design: Design, bowl: Bowl, path: DescentPath, data: Data, task: Task
+) -> list[View]:
+    caption = "The line at each iteration, and the same journey on the contours of the loss."
+    if len(bowl.terms) > 2:
+        caption += (
+            " The line is that of the strongest predictor, with the others at their means."
+            " The contours are for the two largest coefficients, with the others at their best."
+        )
+    if bowl.standardized:
+        caption += " Standardising makes the contours rounder, and the way down shorter."
+    contours = contour_plot(bowl, path, _rival_routes(bowl, task))
+    progress = "The loss levels off at the closed form's, as the gradient falls towards zero."
+    return _replays(bowl, path, [line_plot(design, bowl, path, data), contours], caption, progress)
+
+
+def replay_divergence(bowl: Bowl, path: DescentPath) -> list[View]:
+    """The first leaps out of the bowl, or nothing if even one goes too far to draw."""
+    climbed = np.flatnonzero(~(path.values <= HIGHEST_CLIMB * path.values[0]))
+    end = max(climbed[0], FEWEST_LEAPS) + 1 if len(climbed) else len(path.values)
+    drawn = np.flatnonzero(path.values[:end] < HIGHEST_LOSS)
+    path = path.changed(**{name: each[drawn] for name, each in path if name != "outcome"})
+    if len(path.values) < 2:
+        return []
+    return _replays(
+        bowl,
+        path,
+        [contour_plot(bowl, path, {}), progress_plots(bowl, path)[0]],
+        "Each leap crosses the valley and lands higher. Only the first few are drawn.",
+        "The loss rises, and the ground is ever steeper, so each leap is longer than the last.",
+    )
+
+
+def _replays(
+    bowl: Bowl, path: DescentPath, journey: list[Plot], caption: str, progress: str
+) -> list[View]:
+    steps = [f"iteration {iteration:,}" for iteration in path.iterations]
+    return [
+        View("Descent", journey, caption, steps, id="descent"),
+        View("Convergence", progress_plots(bowl, path), progress, steps, id="convergence"),
+    ]
 
 
 def line_plot(design: Design, bowl: Bowl, path: DescentPath, data: Data) -> Plot:
@@ -66,11 +113,10 @@ def line_plot(design: Design, bowl: Bowl, path: DescentPath, data: Data) -> Plot
     return Plot(Axis(name), Axis(data.target), layers)
 
 
-def contour_plot(bowl: Bowl, path: DescentPath, task: Task) -> Plot:
+def contour_plot(bowl: Bowl, path: DescentPath, rivals: dict[str, Array]) -> Plot:
     bottom = bowl.bottom()
     pair = np.sort(np.argsort(np.abs(bottom))[-2:])
-    rivals = _rival_routes(bowl, task)
-    visited = np.vstack([path.points, *rivals.values()])[:, pair]
+    visited = np.vstack([path.points, bottom, *rivals.values()])[:, pair]
     low, high = visited.min(axis=0), visited.max(axis=0)
     # A coefficient that hardly moves still needs an axis long enough to show the contours.
     lengths = np.linalg.norm(bowl.r[:, pair], axis=0)

@@ -1,12 +1,14 @@
 """The fixed tabs, and one more for each view that the method or the validation brings."""
 
-from typing import Any, cast
+from typing import cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QMenu, QTabWidget
 
 from regress_core.contract.views import View
+from regress_core.sheet.table import Table
+from regress_core.worker.messages import Failure
 from regress_core.worker.questions import own_views
 from regress_gui.panels.tabs.diagnostics_tab import DiagnosticsTab
 from regress_gui.panels.tabs.fit_tab import FitTab
@@ -30,6 +32,7 @@ class PlotTabs(QTabWidget):
         self._lasso = False
         self._method: str | None = None
         self._awaited: str | None = None
+        self._refusal: Failure | None = None
         self.extra: dict[str, ViewTab] = {}
         explain(self.tabBar(), "Plots")
         self.setElideMode(Qt.TextElideMode.ElideNone)
@@ -40,14 +43,12 @@ class PlotTabs(QTabWidget):
             self.addTab(tab, PLOT_TITLES[tab_id])
 
         self.views: Answer[tuple[View, ...]] = Answer(
-            session.live,
-            "Drawing views",
-            own_views,
-            Question,
+            session.live, "Drawing views", own_views, Question
         )
         self.views.changed.connect(self._show_views)
         session.validation.changed.connect(self._show_views)
-        self._document.opened.connect(lambda: self.show_tab("fit"))
+        session.live.changed.connect(self._follow_refusal)
+        self._document.opened.connect(self._start_afresh)
         self._document.changed.connect(self._drop_views_of_another_method)
 
     @property
@@ -83,32 +84,54 @@ class PlotTabs(QTabWidget):
             menu.addAction(title, wanted.emit).setEnabled(tab.figure() is not None)
         menu.popup(event.globalPos())
 
+    def _start_afresh(self) -> None:
+        self._refusal = None
+        self._show_views()
+        self.show_tab("fit")
+
+    def _follow_refusal(self) -> None:
+        """Its views stand in for the model's until the next come, so that a slider is steady."""
+        failure = self._session.live.failure
+        if failure and failure.views:
+            self._refusal = failure
+        if self._refusal:
+            self._show_views()
+
     def _drop_views_of_another_method(self) -> None:
         if self._method != self._document.analysis.method:
-            self._method = self._document.analysis.method
+            self._method, self._refusal = self._document.analysis.method, None
             self.views.forget()
             self.views.refresh()
 
-    def _show_views(self) -> None:
-        validation = self._session.validation
-        wanted: dict[str, tuple[View, Answer[Any]]] = {
-            tab_id: (view, self.views) for tab_id, view in by_tab_id(self.views.value or ()).items()
-        }
+    def _list_views(self) -> dict[str, tuple[View, Table | None, bool]]:
+        """By tab: each view, the table of its rows, and whether it is current."""
+        failure, validation = self._session.live.failure, self._session.validation
+        if self.views.is_current and not failure:
+            self._refusal = None
+        views, table, current = self.views.value or (), self.views.table, self.views.is_current
+        if self._refusal:
+            views, current = self._refusal.views, self._refusal is failure
+            table = self._document.project.table if current else None
+        listed = {tab_id: (view, table, current) for tab_id, view in by_tab_id(views).items()}
         if validation.value and validation.value.view:
-            wanted["test"] = (validation.value.view, validation)
+            listed["test"] = (validation.value.view, validation.table, validation.is_current)
+        return listed
+
+    def _show_views(self) -> None:
+        wanted = self._list_views()
         for tab_id in self.extra.keys() - wanted.keys():
             tab = self.extra.pop(tab_id)
             if tab is self.current:
                 self.setCurrentWidget(self.fit)
             self.removeTab(self.indexOf(tab))
             tab.deleteLater()
-        for tab_id, (view, answer) in wanted.items():
+        for tab_id, (view, table, current) in wanted.items():
             if tab_id not in self.extra:
                 self.extra[tab_id] = ViewTab(self._document)
                 self.extra[tab_id].set_lasso(self._lasso)
                 self.addTab(self.extra[tab_id], "")
             self._retitle(self.extra[tab_id], without_mnemonics(view.title))
-            self.extra[tab_id].show_view(view, answer)
+            self.extra[tab_id].show_view(view, table, current)
         if self._awaited in self.extra:
             self.show_tab(self._awaited)
 

@@ -1,14 +1,12 @@
 """A tab for one of a method's own views."""
 
-from typing import Any
-
 from PySide6.QtGui import QShowEvent
 
 from regress_core.contract.views import View
 from regress_core.figures.figure import Figure
+from regress_core.sheet.table import Table
 from regress_gui.panels.tabs.plot_tab import PlotTab
 from regress_gui.plots import ViewWidget
-from regress_gui.session.answer import Answer
 from regress_gui.session.document import Document
 
 
@@ -22,9 +20,9 @@ class ViewTab(PlotTab):
         self._current = False
         self._arrange(None, self.plots)
 
-    def show_view(self, view: View, answer: Answer[Any]) -> None:
-        """`answer` is the one that holds the view."""
-        self.view, self._table, self._current = view, answer.table, answer.is_current
+    def show_view(self, view: View, table: Table | None, current: bool) -> None:
+        """`table` is the one whose rows the view draws."""
+        self.view, self._table, self._current = view, table, current
         self.dimmer.follow(view, self._current)
         if self.isVisible():
             self._draw()
