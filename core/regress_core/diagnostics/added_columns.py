@@ -85,3 +85,12 @@ def _orthonormal(columns: Array, originals: Array) -> Array:
     variances, directions = np.linalg.eigh(columns.T @ columns)
     kept = variances > 1e-10
     return np.asarray(columns @ (directions[:, kept] / np.sqrt(variances[kept])))
+
+
+def powers_of(values: Array, degree: int) -> Array:
+    """Columns that span the first to this power of `values`, and are well conditioned."""
+    return np.polynomial.legendre.legvander(to_unit_range(values), degree)[:, 1:]
+
+
+def to_unit_range(values: Array) -> Array:
+    return np.asarray(2 * ((values - values.min()) / (np.ptp(values) or 1)) - 1)

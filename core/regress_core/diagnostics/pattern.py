@@ -12,7 +12,12 @@ from regress_core.base import Array
 from regress_core.base.chunks import SAMPLE_ROWS, sample_positions
 from regress_core.base.task import Task
 from regress_core.contract.role import CLUSTER
-from regress_core.diagnostics.added_columns import FEWEST_FREEDOM, AddedColumns
+from regress_core.diagnostics.added_columns import (
+    FEWEST_FREEDOM,
+    AddedColumns,
+    powers_of,
+    to_unit_range,
+)
 from regress_core.diagnostics.residuals import is_rounding, residuals_from
 from regress_core.expressions.terms import PERIOD_DAYS
 from regress_core.fitting.coding import SECONDS_IN
@@ -99,7 +104,7 @@ def find_pattern(fit: Fit, task: Task) -> Pattern | None:
         fitted[rows],
         values / largest,
         root_weights,
-        np.column_stack([np.ones(len(x)), *map(_to_unit_range, plain)]),
+        np.column_stack([np.ones(len(x)), *map(to_unit_range, plain)]),
         data.roles[CLUSTER.name][rows] if CLUSTER.name in data.roles else None,
         data.calendar is not None,
         _count_parameters(fit),
@@ -154,14 +159,14 @@ def _rivals(dataset: Dataset, rows: Array, sample: _Sample) -> Iterator[Rival]:
     for column in numeric:
         yield from _curves(x[:, column], (column,), len(numeric), sample)
     if numeric and x.shape[1] > 1:
-        yield Rival("curve", (), _powers(sample.fitted, 3)[:, 1:], tries=2)
+        yield Rival("curve", (), powers_of(sample.fitted, 3)[:, 1:], tries=2)
         pairs = [
             (a, b)
             for a, b in combinations(range(min(x.shape[1], MOST_MULTIPLIED)), 2)
             if data.categories[a] is None or data.categories[a] != data.categories[b]
         ]
         for a, b in pairs:
-            product = _to_unit_range(x[:, a]) * _to_unit_range(x[:, b])
+            product = to_unit_range(x[:, a]) * to_unit_range(x[:, b])
             yield Rival("product", (a, b), product[:, None], len(pairs))
     if data.calendar:
         times = x[:, data.calendar.column]
@@ -178,11 +183,11 @@ def _curves(values: Array, along: tuple[int], tries: int, sample: _Sample) -> It
     """The next power, the next two, and splines whose knots are at quantiles."""
     held = _held_powers(values, sample)
     degree = max(held.shape[1], 1)
-    powers = _powers(values, degree + 2)
+    powers = powers_of(values, degree + 2)
     for end in (degree + 1, degree + 2):
         yield Rival("curve", along, powers[:, :end], tries, held)
     _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    ranks = _to_unit_range((np.cumsum(sizes) - sizes / 2)[group]) / 2 + 0.5
+    ranks = to_unit_range((np.cumsum(sizes) - sizes / 2)[group]) / 2 + 0.5
     fine = [min(len(values) // 4, 40)] if tries <= 3 else []
     for pieces in {min(max(len(values) // 8, 1), 6), *fine}:
         if pieces + 3 >= len(sizes):
@@ -194,7 +199,7 @@ def _curves(values: Array, along: tuple[int], tries: int, sample: _Sample) -> It
 
 def _held_powers(values: Array, sample: _Sample) -> Array:
     """The powers that a least-squares model has, which are those orthogonal to its residuals."""
-    powers = _powers(values, MOST_POWERS)
+    powers = powers_of(values, MOST_POWERS)
     weighted = powers * sample.root_weights[:, None]
     sizes = np.linalg.norm(weighted, axis=0) * np.linalg.norm(sample.residuals)
     held = np.abs(sample.residuals @ weighted) <= 1e-8 * sizes
@@ -241,11 +246,3 @@ def _test(rival: Rival, sample: _Sample, residuals: Array) -> tuple[float, Patte
     if not (confirmed and p_value < FALSE_ALARM_RATE):
         return None
     return test.bic, Pattern(rival.shape, rival.along, rival.period, test.rmse_ratio, p_value)
-
-
-def _powers(values: Array, degree: int) -> Array:
-    return np.polynomial.legendre.legvander(_to_unit_range(values), degree)[:, 1:]
-
-
-def _to_unit_range(values: Array) -> Array:
-    return np.asarray(2 * ((values - values.min()) / (np.ptp(values) or 1)) - 1)

@@ -7,12 +7,16 @@ import numpy as np
 
 from regress_core.base import Array
 from regress_core.base.chunks import sample_positions
+from regress_core.diagnostics.added_columns import powers_of
 from regress_core.diagnostics.residuals import RowDiagnostics
+from regress_core.fitting.coding import TRANSFORMS
 from regress_core.fitting.fit import Fit
+from regress_core.fitting.weights import TRANSFORM_SLOPES
 from regress_core.project.findings import Finding, Remedy
 from regress_core.project.roles import WEIGHT_RULES, Transform, WeightRule
 
 CLEARLY_LIKELIER = 3.84  # in −2 log-likelihood, as at 5% for one parameter
+CURVE_DEGREE = 4
 VALIDATE_IN_TIME = Remedy(
     "Validate in time order",
     {"validation": {"scheme": "time-ordered"}},
@@ -73,45 +77,55 @@ def _evening_remedies(fit: Fit, rows: Array, fitted: Array, residuals: Array) ->
     dataset = fit.dataset
     if dataset.data.weighted or dataset.coding.target.transform:
         return ()
-
-    def deviance(size: Array) -> float:
-        """−2 log-likelihood of a row, if the residuals are normal with an SD in this proportion."""
-        with np.errstate(all="ignore"):
-            found = np.log(np.mean(np.square(residuals / size))) + 2 * np.mean(np.log(size))
-        return float(np.nan_to_num(found, nan=np.inf))
-
-    even, remedies = deviance(np.ones(len(rows))), []
-    for offers in (_weightings(fit, rows, fitted), _transforms(fit, fitted)):
-        scored = [(deviance(size), remedy) for size, remedy in offers]
-        lowest, remedy = min(scored, key=lambda pair: pair[0], default=(even, None))
-        if remedy and (even - lowest) * len(rows) > CLEARLY_LIKELIER:
+    remedies = []
+    for offers in (_weightings(fit, rows, fitted, residuals), _transforms(fit, rows, fitted)):
+        gain, remedy = max(offers, key=lambda pair: pair[0], default=(0.0, None))
+        if remedy and gain > CLEARLY_LIKELIER:
             remedies.append(remedy)
     return tuple(remedies)
 
 
-def _weightings(fit: Fit, rows: Array, fitted: Array) -> Iterator[tuple[Array, Remedy]]:
-    """Each rule that the data allow, with the SD that it implies."""
-    coding, sizes = fit.dataset.coding, dict[WeightRule, Array]()
+def _weightings(
+    fit: Fit, rows: Array, fitted: Array, residuals: Array
+) -> Iterator[tuple[float, Remedy]]:
+    """Each rule that the data allow, with what it gains."""
+    coding, sds = fit.dataset.coding, dict[WeightRule, Array]()
     if (first := coding.features[0]).kind == "number" and first.low > 0:
         x = fit.dataset.values(first)[rows]
-        sizes |= {"1/x": np.sqrt(x), "1/x^2": x}
+        sds |= {"1/x": np.sqrt(x), "1/x^2": x}
     if coding.target.low > 0:
-        sizes["1/y^2"] = np.maximum(fitted, coding.target.low)
-    for rule, size in sizes.items() if fit.method.accepts.weights else ():
-        change = {"roles": {"weight_rule": rule}}
-        yield (
-            size,
-            Remedy(f"Weight by {WEIGHT_RULES[rule]}", change, option=f"--weight-rule {rule}"),
-        )
+        sds["1/y^2"] = np.maximum(fitted, coding.target.low)
+    for rule, sd in sds.items() if fit.method.accepts.weights else ():
+        change, option = {"roles": {"weight_rule": rule}}, f"--weight-rule {rule}"
+        remedy = Remedy(f"Weight by {WEIGHT_RULES[rule]}", change, option=option)
+        yield _gain(residuals, residuals / sd, 1 / sd), remedy
 
 
-def _transforms(fit: Fit, fitted: Array) -> Iterator[tuple[Array, Remedy]]:
-    target, sizes = fit.dataset.coding.target, dict[Transform, Array]()
-    if target.low > 0:
-        sizes["log"] = np.maximum(fitted, target.low)
-    if target.low >= 0:
-        sizes["sqrt"] = np.sqrt(np.maximum(fitted, target.high / 100))
-    for transform, size in sizes.items():
-        change = {"roles": {"transforms": {**fit.dataset.roles.transforms, target.name: transform}}}
-        option = shlex.join(["--transform", f"{target.name}={transform}"])
-        yield size, Remedy(f"Fit {transform}(y)", change, option=option)
+def _transforms(fit: Fit, rows: Array, fitted: Array) -> Iterator[tuple[float, Remedy]]:
+    """Each that the target allows, with what it gains, as by Box and Cox.
+
+    Each is judged about a free curve in the fitted values. A transform bends the model too, and
+    a line through values that grow by factors says nothing of their size at its lower end.
+    """
+    target, y = fit.dataset.coding.target, fit.dataset.observed[rows]
+    if target.levels or target.low < 0 or not y.any():
+        return
+    curves = np.column_stack([np.ones(len(y)), powers_of(fitted, CURVE_DEGREE)])
+
+    def misses(values: Array) -> Array:
+        return np.asarray(values - curves @ np.linalg.lstsq(curves, values, rcond=None)[0])
+
+    off_zero = np.maximum(y, y[y > 0].min() / 2)  # where a root is infinitely steep
+    allowed: list[Transform] = ["log", "sqrt"] if target.low > 0 else ["sqrt"]
+    for how in allowed:
+        after, slopes = misses(TRANSFORMS[how].forward(y)), TRANSFORM_SLOPES[how](off_zero)
+        change = {"roles": {"transforms": {**fit.dataset.roles.transforms, target.name: how}}}
+        option = shlex.join(["--transform", f"{target.name}={how}"])
+        yield _gain(misses(y), after, slopes), Remedy(f"Fit {how}(y)", change, option=option)
+
+
+def _gain(before: Array, after: Array, slopes: Array) -> float:
+    """The fall in −2 log-likelihood of normal residuals, when each is stretched by its slope."""
+    with np.errstate(all="ignore"):
+        gain = len(before) * np.log((before @ before) / (after @ after)) + 2 * np.log(slopes).sum()
+    return float(np.nan_to_num(gain))

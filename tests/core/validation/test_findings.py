@@ -140,6 +140,24 @@ def test_a_remedy_mends_its_finding(trouble, keywords, kind, words):
     assert kind not in kinds(validate(mended, Validation()).checks)
 
 
+@pytest.mark.parametrize("mean", [lambda x: np.exp(0.35 * x), lambda x: 10 * x])
+@pytest.mark.parametrize("transform", ["log", "sqrt"])
+def test_the_transform_offered_is_the_one_that_evens_the_scatter(mean, transform):
+    for rng in map(np.random.default_rng, range(3)):
+        x = rng.uniform(1, 10, 300)
+        y = mean(x) * rng.lognormal(0, 0.3, 300) if transform == "log" else rng.poisson(mean(x))
+        [uneven] = [f for f in rg.fit({"x": x, "y": y}).findings if f.kind == "uneven_scatter"]
+        assert uneven.remedies[-1].label == f"Fit {transform}(y)"
+
+
+def test_no_transform_is_offered_for_a_target_of_labels():
+    rng, x = np.random.default_rng(0), np.linspace(0, 1, 300)
+    y = np.where(rng.random(300) < 0.4 * x**2, "yes", "no")
+    fit = rg.fit({"x": x, "y": y}, "y", method="linear")
+    [uneven] = [each for each in fit.findings if each.kind == "uneven_scatter"]
+    assert not uneven.remedies
+
+
 def test_replicates_show_a_lack_of_fit_that_no_curve_has():
     rng, x = np.random.default_rng(0), np.repeat(np.arange(12.0), 3)
     [finding] = rg.fit({"x": x, "y": x + (-1) ** x + rng.normal(0, 0.2, 36)}).findings
