@@ -33,7 +33,7 @@ def example(name, **changes):
     law = LAWS[name]
     values = {key: each.example for key, each in law.parameters.items()} | changes
     estimates = rg.Estimates(list(values), np.array(list(values.values())))
-    found = derive(estimates, law.as_preset().derived, name)
+    found = derive(estimates, {"molar": "1", **law.as_preset().derived}, name)[1:]
     known = values | {each.name: each.figures.estimate for each in found}
     return (lambda x: float(law.curve(np.array(x, dtype=float), values))), known
 
@@ -83,11 +83,29 @@ def test_a_zero_dose_is_fitted_like_any_other(name):
 
 def test_a_laws_quantities_come_unasked_and_can_be_used_or_replaced():
     asked = {"span": "initial - final", "tenth": "ec90 / 10"}
-    found = rg.fit(PLATE, method="curve", preset="4PL", derive=asked).to_dict()
+    plate = PLATE.rename(columns={"dose": "dose (M)"})
+    found = rg.fit(plate, method="curve", preset="4PL", derive=asked).to_dict()
     rows = {row["term"]: row for row in (*found["coefficients"], *found["derived"])}
     assert list(rows)[4:] == ["pec50", "ec90", "span", "tenth"]
     assert rows["pec50"]["lower"] == pytest.approx(-math.log10(rows["ec50"]["upper"]))
     assert rows["span"]["estimate"] == pytest.approx(90, abs=2)
+
+
+def test_a_pec50_goes_by_the_unit_of_the_doses_and_is_left_out_without_one(tmp_path):
+    doses, responses = PLATE.to_numpy().T
+
+    def power_of_unit(table):
+        fit = rg.fit(table, method="curve", preset="3PL")
+        found = fit.derived.get("pec50")
+        return found and round(-found.estimate - math.log10(fit.coefficients["ec50"]), 9)
+
+    known = {"dose (nM)": -9, "Conc [µM]": -6, "drug2_uM": -6, "c / mmol/L": -3, "dose_nm": -9}
+    unknown = ["dose", "dose (mg/L)", "dose (1e-6 M)", "dose x10 nM", "size (nm)", "dose_ppm"]
+    for name, power in (known | dict.fromkeys(unknown)).items():
+        assert power_of_unit({name: doses, "y": responses}) == power, name
+    rows = "".join(f"{x},{y}\n" for x, y in zip(doses, responses, strict=True))
+    (tmp_path / "units.csv").write_text(f"dose,y\npM,%\n{rows}")
+    assert power_of_unit(tmp_path / "units.csv") == -12
 
 
 def test_an_open_end_is_null_in_json_and_open_in_the_terminal(tmp_path, capsys):

@@ -11,7 +11,8 @@ class Preset(Mapping[str, Any]):
 
     - `group`: its heading in the library.
     - `sketch`: the heights of a typical curve, at even steps from left to right.
-    - `derived`: by name, the expression of each quantity that its results show unasked.
+    - `derived`: by name, the expression of each quantity that its results show unasked. One with
+      the word `molar`, which is the unit of x in mol/L, is shown only if x has such a unit.
     - `meanings`: by name, what each quantity in its result means.
     - `size`: the number of values that it fits. With a sketch too, Suggest a curve tries it.
     - `common`: it wins when a part of a name fits several presets.

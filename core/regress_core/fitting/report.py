@@ -27,6 +27,7 @@ from regress_core.fitting.metrics import (
     mean_square_about,
     mean_square_error,
 )
+from regress_core.fitting.molarity import in_molar
 from regress_core.fitting.transformed import with_transformed_r_squared
 from regress_core.fitting.yardstick import Yardstick, yardstick_of
 from regress_core.host.guard import checked_estimates
@@ -236,7 +237,7 @@ def derive_from(fit: Fit, asked: Mapping[str, str]) -> tuple[Derived, ...]:
     """
     members = list(members_of(fit).values())
     in_use = preset_in_use(fit.method.presets, fit.param_values)
-    own = in_use[1].derived if in_use else {}
+    own = in_molar(in_use[1].derived, fit.dataset.coding) if in_use else {}
     quantities = {name: text for name, text in own.items() if name not in asked} | dict(asked)
     if not quantities:
         return ()
