@@ -30,6 +30,11 @@ _KEY_NAME = re.compile(
 )
 _IDENTIFIER_NAME = re.compile(r"(.* )?(id|identifier|uid)|id .*|serial( no| number)?|编号|学号")
 
+_ANSWERS = re.compile(
+    r"no yes|n y|false true|ja nein|non oui|no s[ií]|fail(ed)? pass(ed)?|failure success"
+    r"|alive dead|died survived|negative positive|absent present"
+)
+
 # What a column is taken for, as said of one and of several.
 _Reason = tuple[str, str]
 _EMPTY = ("is empty", "are empty")
@@ -72,6 +77,7 @@ def choose_columns(
     """Fill in whichever of the target and the predictors is not given.
 
     The target is the last numeric column that varies or, failing that, the last with two labels.
+    Of just two columns, the second is the target if it holds answers such as yes and no.
     The predictors are the other usable ones. Those `reserved` for another role are neither.
     Nor is a computed column, or a source of a chosen one, lest the target explain itself.
     """
@@ -85,7 +91,7 @@ def choose_columns(
     free = [c for c in table.columns if c.name not in taken and not c.expression]
     reasons = {column: reason for column in free if (reason := _reason_to_pass_over(column))}
     if target is None:
-        chosen = _last_possible_target(table, free, reasons)
+        chosen = _last_possible_target(table, free, reasons, bool(given))
         if _is_constant(chosen) and (varying := _last_varying(free, reasons, bool(given))):
             chosen, later = varying, free[free.index(varying) + 1 :]
             reasons = {c: _CONSTANT for c in later if _is_constant(c)} | reasons
@@ -109,13 +115,16 @@ def choose_columns(
 
 
 def _last_possible_target(
-    table: Table, free: list[Column], reasons: dict[Column, _Reason]
+    table: Table, free: list[Column], reasons: dict[Column, _Reason], has_predictors: bool
 ) -> Column:
+    candidates = [column for column in free if column not in reasons]
+    if len(candidates) == 2 and not has_predictors and _holds_answers(candidates[1]):
+        return candidates[1]
     numeric = [
         c for c in free if c.kind == "number" and reasons.get(c) not in (_EMPTY, _ROW_NUMBER)
     ]
     if not any(reasons.get(column) in (None, _SPARSE) for column in numeric):
-        numeric = [c for c in free if c not in reasons and is_yes_or_no(c)] or numeric
+        numeric = [*filter(is_yes_or_no, candidates)] or numeric
     if not numeric:
         other = " other" if len(free) < len(table.columns) else ""
         raise InputError(
@@ -124,6 +133,12 @@ def _last_possible_target(
         )
     usable = [column for column in numeric if reasons.get(column) in (None, _SPARSE)]
     return (usable or numeric)[-1]
+
+
+def _holds_answers(column: Column) -> bool:
+    """Other pairs of labels, such as control and treated, are more often groups to compare."""
+    words = sorted(level.casefold() for level in column.levels[:3])
+    return bool(_ANSWERS.fullmatch(" ".join(words)))
 
 
 def _last_varying(

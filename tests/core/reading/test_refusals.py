@@ -21,6 +21,7 @@ BAD_FILES = {
     "header only": (b"x,y\n", "no rows of data"),
     "noise": (np.random.default_rng(0).bytes(5000), "binary file"),
     "floats": (np.arange(500.0).tobytes(), "binary file"),
+    "small counts": (bytes(range(20)) * 150, "binary file"),
     "zeros": (bytes(5000), "binary file"),
     "compressed": (gzip.compress(str(list(range(500))).encode()), "binary file"),
     "open quote": (b'x,y\n1,2\n2,"3\n3,4\n', "line 3 of data.csv is never closed"),

@@ -13,6 +13,17 @@ def choose(columns, **given):
     return choose_columns(table_from_frame(columns), **given)
 
 
+@pytest.mark.parametrize("pair", [("yes", "no"), ("FALSE", "TRUE"), ("Pass", "Fail"), (0, 1)])
+def test_answers_beside_one_other_column_are_the_target_however_they_are_written(pair):
+    assert choose({"No.": COUNT, "hours": X, "passed": pair * 3})[:2] == ("passed", ("hours",))
+
+
+def test_groups_to_compare_and_a_flag_beside_two_measurements_are_not_the_target():
+    assert choose({"y": Y, "arm": ["control", "treated"] * 3}).target == "y"
+    assert choose({"smoker": ["yes", "no"] * 3, "y": Y}).target == "y"
+    assert choose({"x": X, "y": Y, "checked": ["yes", "no"] * 3}).target == "y"
+
+
 def test_the_last_numeric_column_is_predicted_from_the_rest():
     assert choose({"x": X, "y": Y, "soil": list("ababab")}) == ("y", ("x", "soil"), ())
 

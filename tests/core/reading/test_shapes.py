@@ -345,6 +345,18 @@ def test_names_in_the_code_pages_of_windows(read, encoding, names):
         ("# year days level\n# Please cite us", "year"),
         ("# Year days level\n# yr d m", "Year"),
         ("# from to weight", "from"),
+        ("# Global mean temperature", "Column 1"),
+        ("# global mean temperature", "Column 1"),
+        ("% Hawaii CO2 data", "Column 1"),
+        ("// Sea Level Measurements", "Column 1"),
+        ("# Lake Erie levels", "Column 1"),
+        ("# level versus time", "Column 1"),
+        ("# Time series 2", "Column 1"),
+        ("# Global mean temperature\n# year days level", "year"),
+        ("# Time voltage current", "Time"),
+        ("# Load Strain Stress", "Load"),
+        ("# Load strain stress\n# kN % MPa", "Load"),
+        ("# x model data", "x"),
     ],
 )
 def test_a_remark_with_a_word_for_each_column_is_no_header(read, comments, first_name):

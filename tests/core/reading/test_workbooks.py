@@ -174,6 +174,23 @@ def test_elapsed_times_pass_a_day(tmp_path, contents, epoch):
     assert table.column("day").kind == "date"
 
 
+@pytest.mark.parametrize("epoch", [CALENDAR_WINDOWS_1900, CALENDAR_MAC_1904])
+def test_values_below_zero_keep_their_sign_in_any_format_of_time(tmp_path, contents, epoch):
+    book, days = openpyxl.Workbook(), [0.25, -0.0625, -1, -3.5, 1.5, 0]
+    book.epoch, serials = epoch, [400, -1000, -2, -0.75, 500, -20_000]
+    book.active.append([None, "clock", "watch", "sum", "plain", "day"])
+    for row, (value, serial) in enumerate(zip(days, serials, strict=True), 2):
+        book.active.append([None, *[value] * 4, serial])
+        for column, shown in enumerate(["h:mm", "mm:ss", "[h]:mm", "0.0", "yyyy-mm-dd"], 2):
+            book.active.cell(row, column).number_format = shown
+    book.save(tmp_path / "book.xlsx")
+    found = contents(read_table(tmp_path / "book.xlsx"))
+    assert found["clock"] == found["watch"] == found["sum"] == [86_400 * each for each in days]
+    assert found["plain"] == days
+    zero = epoch.replace(tzinfo=UTC).timestamp()
+    assert found["day"] == [zero + 86_400 * serial for serial in serials]
+
+
 def test_ods_durations_of_any_length_and_sign(tmp_path, contents):
     seconds = {"PT01H30M00S": 5400, "PT25H30M00.5S": 91_800.5, "-PT01H00M00S": -3600}
     cell = '<table:table-cell office:value-type="time" office:time-value="{}"/>'

@@ -6,27 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from regress_core.reading.layout.comments import is_remark, uncommented
 from regress_core.reading.layout.rows import Row
+from regress_core.reading.layout.units import holds_units
 from regress_core.sheet.options import SPACES, WIDE_GAPS
 from regress_core.sheet.spellings.numbers import read_number
 
-_UNIT = re.compile(
-    r"""[(\[].*[)\]] | \S{0,8}[/%‰°µμΩ^²³·$€£¥℃]\S{0,10} | - | a\.?u\.?
-    | [pnumcdhkMG]?(m[23]?|g|s|[lL]|V|A|W|Wh|J|N|Nm|Pa|Hz|K|mol|M|bar|eV|[oO]hms?|S|T|F|C|t|B|cal)
-    | (?i: sec|seconds?|min|minutes?|h|hrs?|hours|d|days|weeks|months|yrs?|years|deg\ ?[cf]?
-      | degrees?|rad|rpm|pp[mbt]|psi|atm|torr|mmhg|db|lbs?|oz|ft|in|mi|mph|kph|ha|hp|au|counts|cps
-      | pcs|units?|percent|pct|usd|eur|gbp|chf|cny|jpy|met(er|re)s?|grams?|volts?|amps?|celsius
-      | kelvin|lux|ntu|yyyy\S*|dd\S+yy|hh:mm\S*|元|万元|米|秒|年 )""",
-    re.VERBOSE,
-)
-_STATISTICS = {"Smp", "Avg", "Min", "Max", "Tot", "Std", "WVc", "TMn", "TMx"}
-_SENTENCE_END = re.compile(r"[^\W\d]{6}\.$|[!?]$")  # a short word with a stop is an abbreviation
-_GRAMMAR = re.compile(
-    r"(^| )(the|this|these|are|was|were|by|of|with|not|and|please|our|und|von|der|les|des|avec) ",
-    re.IGNORECASE,
-)
 _SHORT_NAME = re.compile(r"[^\s:]+( ?[(\[].*[)\]])?")
-_COMMENT_MARK = re.compile(r"^\s*(#+|//|%(?= ))\s*(?!\s|of )")
 
 
 def guess_header(rows: Sequence[Row], separator: str | None) -> Row | None:
@@ -67,7 +53,7 @@ def guess_header(rows: Sequence[Row], separator: str | None) -> Row | None:
         if not _has_figures(row, min(valued)) and len(row.words) > len(row.values)
     ]
     exact = [row for row in comments if typical.extent <= row.extent <= len(typical.cells)]
-    exact = [row for row in exact if not _is_prose(row, comments, rows[start:], separator)]
+    exact = [row for row in exact if not is_remark(row, comments, rows[start:], separator)]
     for group in (wordy, exact, above):
         if candidates := [row for row in group if names_columns(row)]:
             header = _top_of_header(candidates, exact, rows[start:])
@@ -94,28 +80,6 @@ def _before_sparse_rows(rows: Sequence[Row], start: int) -> int:
             break
         start -= 1
     return max(0, start - 1)
-
-
-def _is_prose(
-    row: Row, comments: Sequence[Row], body: Sequence[Row], separator: str | None
-) -> bool:
-    """Whether a comment with as many words as there are columns is a remark, and not names."""
-    is_spaced = separator in (SPACES, WIDE_GAPS)
-    if not (is_spaced or row.prose):
-        return False
-    cells = [row.cell(place) for place in sorted(row.filled)]
-    text = " ".join(cells)
-    if _SENTENCE_END.search(text) or (is_spaced and _GRAMMAR.search(text)):
-        return True
-    remarks_below = [
-        other
-        for other in comments
-        if other.line > row.line
-        and any(map(str.isalpha, "".join(other.cells)))
-        and not holds_units(other, body)
-    ]
-    is_words = all(len(word) > 1 and word.isalpha() for word in text.split())
-    return is_words and len(remarks_below) >= (1 if text == text.capitalize() else 2)
 
 
 def _top_of_header(candidates: Sequence[Row], comments: Sequence[Row], body: Sequence[Row]) -> Row:
@@ -184,11 +148,6 @@ def _end_settings(rows: Sequence[Row], typical: Row) -> bool:
     return are_keyed and len(rows) > 2 and rows[-1].filled == {0} and bool(rows[-2].values)
 
 
-def names_statistics(row: Row) -> bool:
-    """Whether the row is a logger's note, under the units, of how each column was sampled."""
-    return 0 not in row.filled and all(row.cell(place) in _STATISTICS for place in row.filled)
-
-
 def _counts_columns(row: Row, below: Sequence[Row]) -> bool:
     """Whether the row's numbers are names: years in order, or 0, 1, 2… after an empty corner."""
     cells = [row.cell(place) for place in sorted(row.values)]
@@ -219,32 +178,3 @@ def _has_figures(row: Row, first_place: int) -> bool:
 
 def _is_bare_number(cell: str) -> bool:
     return (number := read_number(cell)) is not None and not number.unit
-
-
-def holds_units(row: Row, below: Sequence[Row]) -> bool:
-    valued = valued_places(below)
-    cells = [row.cell(place) for place in row.filled & valued]
-    named = [cell for cell in cells if _UNIT.fullmatch(cell)]
-    if cells and all(row.cell(place) == "-" for place in row.filled):
-        return True
-    if not row.words & valued or any(row.cell(place) != "1" for place in row.values & valued):
-        return False
-    return 2 * len(named) >= len(cells)
-
-
-def valued_places(body: Sequence[Row]) -> frozenset[int]:
-    values = Counter(place for row in body for place in row.values)
-    words = Counter(place for row in body if row.values for place in row.words)
-    return frozenset(place for place, count in values.items() if count > words[place])
-
-
-def uncommented(row: Row, separator: str | None) -> Row:
-    """A header that is written as "# x y" or "Data: x y", without what leads it."""
-    if separator in (SPACES, WIDE_GAPS) and row.cells[0].endswith(":") and len(row.cells) > 1:
-        return replace(row, cells=row.cells[1:])
-    if not row.is_comment:
-        return row
-    first = _COMMENT_MARK.sub("", row.cells[0])
-    if first or separator not in (SPACES, WIDE_GAPS):
-        return replace(row, cells=[first or row.cells[0], *row.cells[1:]])
-    return replace(row, cells=row.cells[1:] or row.cells)

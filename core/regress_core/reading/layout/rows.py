@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -80,6 +81,13 @@ def content(cell: str) -> Literal["value", "missing", "word"]:
     if _PLAIN_NUMBER.fullmatch(cell) or read_number(cell) or read_date(cell) or read_duration(cell):
         return "value"
     return "missing" if is_missing(cell) else "word"
+
+
+def valued_places(body: Sequence[Row]) -> frozenset[int]:
+    """Where the rows have more numbers and dates than words."""
+    values = Counter(place for row in body for place in row.values)
+    words = Counter(place for row in body if row.values for place in row.words)
+    return frozenset(place for place, count in values.items() if count > words[place])
 
 
 def split_lines(

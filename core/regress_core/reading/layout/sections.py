@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from regress_core.base import Array
-from regress_core.reading.layout.header import holds_units
 from regress_core.reading.layout.rows import Row
 from regress_core.reading.layout.table_start import Layout
+from regress_core.reading.layout.units import holds_units
 from regress_core.reading.values.cells import Cells
 
 _CELLS_SEARCHED = 100

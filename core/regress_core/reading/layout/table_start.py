@@ -5,15 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from regress_core.base.errors import InputError
-from regress_core.reading.layout.header import (
-    first_typical,
-    guess_header,
-    holds_units,
-    names_statistics,
-    uncommented,
-    valued_places,
-)
-from regress_core.reading.layout.rows import Row
+from regress_core.reading.layout.comments import uncommented
+from regress_core.reading.layout.header import first_typical, guess_header
+from regress_core.reading.layout.rows import Row, valued_places
+from regress_core.reading.layout.units import holds_units, names_statistics
 from regress_core.reading.limits import MAX_COLUMNS, check_limit
 from regress_core.sheet.names import clean_name, unique_names
 from regress_core.sheet.options import NO_HEADER, SEPARATORS, SPACES

@@ -39,15 +39,11 @@ class Text:
         try:
             with self.opener() as stream:
                 yield Lines(self.name, stream)
-        except UnicodeError as error:
+        except UnicodeError:
             encoding = ENCODINGS.get(str(self.encoding), self.encoding)
-            if re.search("end of data|truncated|incomplete", str(error)):
-                raise InputError(
-                    f"{self.name} is cut short: it ends in the middle of a {encoding} character."
-                ) from None
             raise InputError(
-                f"{self.name} is not valid {encoding} text. Choose its encoding in the import "
-                "settings (--encoding)."
+                f"{self.name} is not valid {encoding} text. Unless it was cut short, choose its "
+                "encoding in the import settings (--encoding)."
             ) from None
 
 

@@ -118,7 +118,7 @@ class Splitter:
         for row, (_, cells) in zip(rows, records, strict=True):
             if not "".join(cells).strip():
                 blanks.append(row)
-            elif (self._is_spaced and len(cells) != self._width) or _is_remark(cells):
+            elif (self._is_spaced and len(cells) != self._width) or _is_comment_or_rule(cells):
                 return None
         return blanks
 
@@ -148,7 +148,7 @@ class Splitter:
         if not joined.strip():
             self.blank_lines.append(line)
             return None
-        if _is_remark(cells):
+        if _is_comment_or_rule(cells):
             return None
         if "\n" in joined:
             self._check_quotation(line, cells)
@@ -229,7 +229,7 @@ def _may_hold_comments(first_column: Array, text: str) -> bool:
     return any(isinstance(cell, str) and cell.startswith(starts) for cell in first_column.tolist())
 
 
-def _is_remark(cells: list[str]) -> bool:
+def _is_comment_or_rule(cells: list[str]) -> bool:
     if "".join(cells).lstrip()[0] not in "#/%-=`":
         return False
     row = Row(0, cells)

@@ -1,12 +1,13 @@
-"""What calamine cannot say of a sheet: how far it reaches before it is loaded, and ODS's merges.
+"""What calamine cannot say of a sheet: its reach before loading, ODS's merges, and times' signs.
 
 calamine sets aside memory for every cell up to the last, however few are filled.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import TypeAlias
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -20,6 +21,11 @@ Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]  # first and last (ro
 _PIECE_BYTES = 1 << 20
 _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>/]*>(?!</)')
+_NEGATIVE_CELL = re.compile(
+    rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>/]*>\s*'
+    rb"(?:<(?:\w+:)?f\b[^>]*>(?:[^<]*</(?:\w+:)?f>)?\s*)?<(?:\w+:)?v>(-\d[\d.eE+-]*)<"
+)
+_COUNTS_FROM_1904 = re.compile(rb'date1904="(1|true)"')
 _LONG_RUN_OR_MERGE = re.compile(rb'-repeated="\d{3}|rows-spanned="(?!1")')
 
 
@@ -55,6 +61,24 @@ def xlsx_outline(archive: ZipFile, sheet: str) -> Outline:
             width = max(map(_column_number, {letters for letters, _ in cells}))
             outline.add(int(cells[-1][1]), width, len(cells))
     return outline
+
+
+def xlsx_negatives(
+    archive: ZipFile, sheet: str, columns: Collection[int]
+) -> dict[int, dict[int, float]]:
+    """The stored values below zero in these columns, which count from 0, by their row's number."""
+    found: dict[int, dict[int, float]] = defaultdict(dict)
+    for piece in _pieces(archive, _xlsx_member(archive, sheet)):
+        for letters, row, value in _NEGATIVE_CELL.findall(piece) if b">-" in piece else ():
+            if (column := _column_number(letters) - 1) in columns:
+                found[column][int(row)] = float(value)
+    return found
+
+
+def xlsx_day_zero(archive: ZipFile) -> datetime:
+    """The day from which the workbook counts back to earlier dates."""
+    is_mac = any(map(_COUNTS_FROM_1904.search, _pieces(archive, "xl/workbook.xml")))
+    return datetime(1904, 1, 1) if is_mac else datetime(1899, 12, 30)
 
 
 def ods_outlines(archive: ZipFile) -> dict[str, Outline]:
@@ -99,15 +123,16 @@ def _xlsx_member(archive: ZipFile, sheet: str) -> str:
 
 
 def _pieces(archive: ZipFile, member: str) -> Iterator[bytes]:
-    """The member's XML, cut between tags. Nothing if there is no such member."""
+    """The member's XML, cut between cells or else tags. Nothing if there is no such member."""
     if member not in archive.namelist():
         return
     with archive.open(member) as file:
         rest = b""
         while read := file.read(_PIECE_BYTES):
-            whole, bracket, after = read.rpartition(b">")
-            yield rest + whole + bracket
+            whole, end, after = read.rpartition(b"c>" if b"c>" in read else b">")
+            yield rest + whole + end
             rest = after
+        yield rest
 
 
 def _column_number(letters: bytes) -> int:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from datetime import time
 from itertools import islice
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
@@ -30,8 +31,14 @@ from regress_core.reading.raw_table import RawTable, judge_table
 from regress_core.reading.stored import Stored
 from regress_core.reading.values.cells import cells_of, plain_cell
 from regress_core.reading.values.codes import with_codes_read
-from regress_core.reading.workbooks.elapsed import with_elapsed_times
-from regress_core.reading.workbooks.outline import Merge, ods_outlines, xlsx_outline
+from regress_core.reading.workbooks.elapsed import with_elapsed_times, with_negatives
+from regress_core.reading.workbooks.outline import (
+    Merge,
+    ods_outlines,
+    xlsx_day_zero,
+    xlsx_negatives,
+    xlsx_outline,
+)
 from regress_core.sheet.names import find_name
 from regress_core.sheet.options import ReadOptions
 from regress_core.sheet.spellings.numbers import number_label
@@ -82,9 +89,9 @@ def read_workbook(
             lines.append(line)
             rows.append(row)
     columns = []
-    for position in range(len(layout.headings)):
-        task.progress(0.7 + 0.2 * position / len(layout.headings))
-        columns.append(cells_of(with_elapsed_times([row[position] for row in rows])))
+    for cells in _columns(stored, sheet, rows, lines, len(layout.headings)):
+        task.progress(0.7 + 0.2 * len(columns) / len(layout.headings))
+        columns.append(cells_of(with_elapsed_times(cells)))
     blanks = np.setdiff1d(np.arange(layout.body[0].line, filled_lines[-1]), filled_lines).tolist()
     found = ReadOptions(sheet=sheet.name)
     raw = RawTable(stored.name, layout, columns, np.array(lines), found, sheets, blank_lines=blanks)
@@ -95,6 +102,28 @@ def read_workbook(
         return table
     summary = f"{table.reading.summary} · merged cells filled down"
     return replace(table, reading=table.reading.model_copy(update={"summary": summary}))
+
+
+def _columns(
+    stored: Stored,
+    sheet: CalamineSheet,
+    rows: Sequence[Sequence[object]],
+    lines: Sequence[int],
+    width: int,
+) -> list[Sequence[object]]:
+    """The cells of each column. In XLSX, those that calamine took for times get their sign back."""
+    columns: list[Sequence[object]] = [[row[place] for row in rows] for place in range(width)]
+    left = sheet.start[1] if sheet.start else 0
+    timed = {left + place for place, cells in enumerate(columns) if time in set(map(type, cells))}
+    with stored.open() as file:
+        if not timed or file.read(4) != _ZIP:
+            return columns
+        with zipfile.ZipFile(file) as archive:
+            negatives, day_zero = xlsx_negatives(archive, sheet.name, timed), xlsx_day_zero(archive)
+    for column, by_line in negatives.items():
+        days = {at: by_line[line] for at, line in enumerate(lines) if line in by_line}
+        columns[column - left] = with_negatives(columns[column - left], days, day_zero)
+    return columns
 
 
 def _load(
