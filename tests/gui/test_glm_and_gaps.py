@@ -4,7 +4,6 @@ def test_a_yes_or_no_a_rate_and_gaps_go_from_file_to_answer(app, cases):
         app.drop(cases.parent / "answers" / name)
 
     open_file("passed.csv")
-    app.choose_for_column("passed", "y")
     assert app.report.name == "Logistic" and app.report.roles.features == ("hours",)
     assert app.panels.result.equation.text().split()[:3] == ["P[passed", "=", "yes]"]
     app.choose_for_column("hours", "y")
