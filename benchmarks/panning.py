@@ -23,7 +23,7 @@ from regress_gui.plots import PlotCanvas
 
 SIZE = (900, 560)
 FRAME_TARGETS = {1_000_000: 0.033, 10_000_000: 0.150}
-STALL_TARGET = 0.100
+STALL_TARGET = 0.050
 CURVE_TARGET = 0.033
 PANS = [Qt.Key.Key_Left, Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down] * 4
 ZOOMS = ([Qt.Key.Key_Plus] * 4 + [Qt.Key.Key_Minus] * 4) * 2

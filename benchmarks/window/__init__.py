@@ -1,0 +1,1 @@
+"""The real window, through its worker: launch, sliders, opening, edits and stalls."""
