@@ -218,5 +218,6 @@ def regress_methods() -> list[rg.Method]:
         version="2",
         purpose="Prediction",
         rank=60,
+        threads_from=100,
     )
     return [method]

@@ -45,6 +45,10 @@ class Task:
             reported=self.reported,
         )
 
+    def detached(self, on_progress: Callable[[float], None] | None = None) -> Task:
+        """The same settings with no line to this task, for another thread or process."""
+        return Task(on_progress, seed=self.seed, draft=self.draft, reported=self.reported)
+
     def for_report(self) -> Task:
         """This task, for the fit that is `reported`."""
         return Task(self.progress, seed=self.seed, draft=self.draft, reported=True)

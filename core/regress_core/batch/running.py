@@ -15,6 +15,7 @@ from regress_core.base.task import Task
 from regress_core.batch.helper import GONE, Helper
 from regress_core.batch.outcome import Input, Outcome, failed, fit_file
 from regress_core.project.reuse import Recipe
+from regress_core.solvers.threads import count_cores
 
 START_SECONDS = 1.5  # about what a helper takes to import its libraries
 POLL_SECONDS = 0.05
@@ -22,10 +23,6 @@ POLL_SECONDS = 0.05
 Named: TypeAlias = Sequence[tuple[str, Input]]
 # An outcome and its place among the files. They come as they are finished.
 Placed: TypeAlias = tuple[int, Outcome]
-
-
-def count_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def fit_here(recipe: Recipe, files: Named, jobs: int | None, task: Task) -> Iterator[Placed]:

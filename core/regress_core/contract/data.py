@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from threading import Lock
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -17,6 +18,8 @@ T = TypeVar("T")
 
 CACHE_BYTES = 512 * 2**20
 SMALLEST_ENTRY_BYTES = 2**20  # so that tiny results cannot pile up without end
+
+_cache_lock = Lock()  # one for all, since a `Data` must pickle
 
 
 class Calendar(NamedTuple):
@@ -127,13 +130,15 @@ class Data:
         A `task` is passed on to `fn` by keyword, and is no part of the key.
         """
         key = (fn, args)
-        if (entry := self._cache.pop(key, None)) is None:
+        if (entry := self._cache.get(key)) is None:
             value = fn(self, *args) if task is None else fn(self, *args, task=task)
             entry = (value, max(_size_of(value), SMALLEST_ENTRY_BYTES))
-        self._cache[key] = entry
-        excess = sum(size for _, size in self._cache.values()) - CACHE_BYTES
-        while excess > 0:
-            excess -= self._cache.pop(next(iter(self._cache)))[1]
+        with _cache_lock:
+            self._cache.pop(key, None)
+            self._cache[key] = entry
+            excess = sum(size for _, size in self._cache.values()) - CACHE_BYTES
+            while excess > 0:
+                excess -= self._cache.pop(next(iter(self._cache)))[1]
         return cast(T, entry[0])
 
 

@@ -61,6 +61,8 @@ class Method:
     - `purpose`: its heading in the method list: "Curves", "Models", "Prediction" or a new one.
     - `rank`: its place under that heading, lowest first.
     - `drafts`: with `task.draft`, the fit is quick enough to follow a slider on all the rows.
+    - `threads_from`: fits to this many rows or more may run in several threads at once, each with
+      its own `Data`. Only one that spends its time outside Python's lock gains by it.
     - `refit_on_load`: the model cannot be saved without pickle, so a project fits it again.
     - `predict_folds(data, params, fold_of_row, task)`: a shortcut for cross-validation. It gives
       each row the prediction of a fit to all other folds, or returns None to have them refitted.
@@ -84,6 +86,7 @@ class Method:
     purpose: str = NO_PURPOSE
     rank: int = 100
     drafts: bool = False
+    threads_from: int | None = None
     refit_on_load: bool = False
     predict_folds: Callable[[Data, Any, Array, Task], Array | None] | None = None
     fit_shared: Callable[..., Sequence[Model | None] | None] | None = None

@@ -6,6 +6,7 @@ method never sees that column, and whatever asks a model about rows works on gro
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,6 +26,7 @@ from regress_core.contract.tables import ResultColumn, ResultTable
 from regress_core.fitting.coding import Coder
 from regress_core.host import guard
 from regress_core.sheet.names import unique_names
+from regress_core.solvers.jobs import fits_at_once, run_jobs
 
 T = TypeVar("T")
 
@@ -183,10 +185,9 @@ class _EachGroup:
 
     def __call__(self, data: Data, params: Params, task: Task) -> GroupedModel:
         parts = {code: part for code, (_, part) in data.cached(split_groups).items()}
-        found = {
-            code: self._fit_one(part, params, task.part(i / len(parts), (i + 1) / len(parts)))
-            for i, (code, part) in enumerate(parts.items())
-        }
+        jobs = [partial(self._fit_one, part, params) for part in parts.values()]
+        at_once = fits_at_once(self.method, data, len(parts))
+        found = dict(zip(parts, run_jobs(jobs, task, at_once=at_once), strict=True))
         alone = [each if isinstance(each, Model) else None for each in found.values()]
         together = any(alone) and guard.checked_shared(
             self.method, list(parts.values()), params, alone, (), task.quiet()
@@ -244,7 +245,8 @@ def by_group(method: Method, group: Coder | None) -> Method:
         return method
     each = _EachGroup(method, group.levels)
     shortcut = each.predict_folds if method.predict_folds and not method.fit_shared else None
-    return replace(method, model=GroupedModel, fit=each, predict_folds=shortcut)
+    rows = method.threads_from and method.threads_from * len(group.levels)
+    return replace(method, model=GroupedModel, fit=each, predict_folds=shortcut, threads_from=rows)
 
 
 def restore_groups(method: Method, stored: StoredModel) -> GroupedModel:

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from threading import Lock
 
 _PROGRAM = """
 import signal, sys
@@ -30,6 +31,7 @@ class _CrashReporter:
         self._wanted = False
         self._process: subprocess.Popen[bytes] | None = None
         self._running: list[str] = []
+        self._lock = Lock()  # folds run side by side
 
     def enable(self) -> None:
         """For a program that runs plugins in its own process. Costs nothing until `start`."""
@@ -49,13 +51,15 @@ class _CrashReporter:
 
     @contextmanager
     def watching(self, name: str) -> Iterator[None]:
-        self._running.append(name)
-        self._tell()
+        with self._lock:
+            self._running.append(name)
+            self._tell()
         try:
             yield
         finally:
-            self._running.remove(name)
-            self._tell()
+            with self._lock:
+                self._running.remove(name)
+                self._tell()
 
     def _tell(self) -> None:
         if self._process and self._process.stdin:

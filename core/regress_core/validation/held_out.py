@@ -21,8 +21,8 @@ from regress_core.host.guard import checked_folds, checked_predict
 from regress_core.prediction.rows import encode_rows
 from regress_core.project.validation import Validation
 from regress_core.sheet.table import Table
+from regress_core.solvers.jobs import fits_at_once, run_jobs
 from regress_core.validation.folds import Cases, Splits, is_series, split
-from regress_core.validation.jobs import run_jobs
 
 MAX_REFITS = 2_000
 AUTOMATIC_LEAVE_ONE_OUT_ROWS = 100_000
@@ -161,7 +161,8 @@ def predict_held_out(
             f"past the limit of {MAX_REFITS:,}. Use fewer folds."
         )
     job = partial(_predict_fold, fit.dataset, fit.method, fit.param_values, predict, splits)
-    results = run_jobs([partial(job, fold) for fold in folds], task, executor)
+    at_once = fits_at_once(fit.method, fit.dataset.data)
+    results = run_jobs([partial(job, fold) for fold in folds], task, executor, at_once=at_once)
     predicted = np.empty(len(cases.rows)) if known is None else known
     for fold, result in zip(folds, results, strict=True):
         predicted[cases.fold == fold] = result

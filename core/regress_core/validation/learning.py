@@ -21,6 +21,7 @@ from regress_core.fitting.loss import LossFunction, declared_loss
 from regress_core.prediction.rows import encode_rows, unusable
 from regress_core.project.validation import Validation
 from regress_core.sheet.table import Table
+from regress_core.solvers.jobs import fits_at_once, run_jobs
 from regress_core.validation.curves import (
     ErrorCurve,
     FoldResult,
@@ -31,7 +32,6 @@ from regress_core.validation.curves import (
     split_for_curve,
 )
 from regress_core.validation.folds import Splits, time_order
-from regress_core.validation.jobs import run_jobs
 from regress_core.validation.scores import ROUNDING_SHARE
 from regress_core.validation.verdict import Verdict
 
@@ -70,7 +70,8 @@ def learning_curve(
     loss = declared_loss(fit)
     job = partial(_learn_fold, fit.dataset, fit.method, fit.param_values, splits, loss, sizes)
     jobs = [partial(job, validation.seed, fold) for fold in splits.folds]
-    series = gather(run_jobs(jobs, task or Task(), executor), splits.cases, loss)
+    at_once = fits_at_once(fit.method, fit.dataset.data)
+    series = gather(run_jobs(jobs, task or Task(), executor, at_once=at_once), splits.cases, loss)
 
     fitted = np.array([failure is None for failure in series.failures])
     reason = next((failure for failure in reversed(series.failures) if failure), "")

@@ -20,6 +20,7 @@ from regress_core.fitting.loss import LossFunction, declared_loss
 from regress_core.prediction.rows import encode_rows
 from regress_core.project.validation import Validation
 from regress_core.sheet.table import Table
+from regress_core.solvers.jobs import fits_at_once, run_jobs
 from regress_core.validation.curves import (
     ErrorCurve,
     FoldResult,
@@ -30,7 +31,6 @@ from regress_core.validation.curves import (
     split_for_curve,
 )
 from regress_core.validation.folds import Splits
-from regress_core.validation.jobs import run_jobs
 from regress_core.validation.scores import Scores
 from regress_core.validation.sweep_values import SweepValues, sweepable
 from regress_core.validation.verdict import Kind, Verdict
@@ -90,7 +90,8 @@ def sweep(
     loss = declared_loss(fit)  # one measure for all values, even of a parameter that changes it
     job = partial(_sweep_fold, fit.dataset, fit.method, settings, splits, loss)
     jobs = [partial(job, fold) for fold in splits.folds]
-    series = gather(run_jobs(jobs, task, executor), splits.cases, loss)
+    at_once = fits_at_once(fit.method, fit.dataset.data)
+    series = gather(run_jobs(jobs, task, executor, at_once=at_once), splits.cases, loss)
     failures = {
         v: why for v, why in zip(grid.values, series.failures, strict=True) if why is not None
     }

@@ -124,7 +124,7 @@ def decompose(gram: Array, sample: Sample) -> Eigenpairs:
     """The eigenvalues and eigenvectors of √S·K·√S."""
     root = np.sqrt(sample.weights)
     scaled = gram * root * root[:, None]
-    values, vectors = linalg.eigh(scaled.T, driver="evd", overwrite_a=True, check_finite=False)
+    values, vectors = np.linalg.eigh(scaled.T)
     return np.maximum(values, 0), vectors
 
 

@@ -27,6 +27,7 @@ JOINT_PENALTIES = (1e-4, 1e-2, 0.1, 1.0, 10.0)
 ROUGH_SOLVER = Solver(tolerance=1e-2, max_iterations=20)
 
 
+@blas_threads(1)
 def fit_stacked(
     data: Data,
     pool: Pool,
@@ -72,6 +73,7 @@ def fit_stacked(
     return _assemble(problem, "stacked", team, weights @ fair, screening, runs)
 
 
+@blas_threads(1)
 def fit_joint(
     data: Data, pool: Pool, cut: Cut, penalty: float | None, solver: Solver, task: Task
 ) -> KernelEnsemble:
