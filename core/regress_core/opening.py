@@ -12,9 +12,9 @@ from regress_core.base.errors import InputError
 from regress_core.base.task import Task
 from regress_core.contract.reader import RESERVED_SUFFIXES, Reader
 from regress_core.host.registry import default_registry
+from regress_core.reading.file_bytes import FileBytes
 from regress_core.reading.limits import MAX_FILE_BYTES, check_limit
 from regress_core.reading.preview import Preview
-from regress_core.reading.stored import Stored
 from regress_core.reading.table_file import TableFile
 from regress_core.reading.text.decoding import file_text, pasted_text
 from regress_core.reading.text.delimited import read_text
@@ -42,7 +42,7 @@ def read_once(path: Path, options: ReadOptions, task: Task) -> TableFile:
             return TableFile(table, path, options, labels)
         content = path.read_bytes()
     with _naming_failed_plugins(path):
-        table = _read_built_in(Stored.in_memory(path.name, content), options, task, False)
+        table = _read_built_in(FileBytes.in_memory(path.name, content), options, task, False)
     return TableFile(table, path, options, np.frombuffer(content, np.uint8))
 
 
@@ -50,9 +50,9 @@ def read_as_labels(file: TableFile, names: Sequence[str], task: Task) -> Table:
     """The table as its file was when it was read, with these columns as they were written."""
     if isinstance(file.content, Table):
         return file.content
-    stored = Stored.in_memory(file.path.name, file.content.tobytes())
+    source = FileBytes.in_memory(file.path.name, file.content.tobytes())
     options = ExportOptions(**dict(file.options.as_labels(names)))
-    return _read_built_in(stored, options, task, False)
+    return _read_built_in(source, options, task, False)
 
 
 def read_pasted(text: str, options: ReadOptions | None = None, task: Task | None = None) -> Table:
@@ -74,7 +74,7 @@ def _read_file(path: Path, options: ReadOptions, task: Task, *, start_only: bool
         if reader := _reader_for(path):
             return _read_with(reader, path, task.part(0, 0.8))(options, task.part(0.8, 1))
         with _naming_failed_plugins(path):
-            return _read_built_in(Stored.on_disk(path), options, task, start_only)
+            return _read_built_in(FileBytes.on_disk(path), options, task, start_only)
 
 
 @contextmanager
@@ -102,10 +102,10 @@ def _reading(path: Path) -> Iterator[None]:
         raise InputError(f"There is not enough memory to read {path.name}.") from None
 
 
-def _read_built_in(stored: Stored, options: ReadOptions, task: Task, start_only: bool) -> Table:
-    if is_workbook(stored):
-        return read_workbook(stored, options, task, start_only=start_only)
-    text = file_text(stored, options.encoding, task.part(0, 0.05))
+def _read_built_in(source: FileBytes, options: ReadOptions, task: Task, start_only: bool) -> Table:
+    if is_workbook(source):
+        return read_workbook(source, options, task, start_only=start_only)
+    text = file_text(source, options.encoding, task.part(0, 0.05))
     return read_text(text, options, task.part(0.05, 1), start_only=start_only)
 
 
@@ -144,6 +144,6 @@ def _read_with(reader: Reader, path: Path, task: Task) -> Callable[[ReadOptions,
         except InputError as error:
             problem = f"The reader “{reader.title}” gave no usable table. {error}"
             raise InputError(problem) from None
-        return replace(table, reading=table.reading.model_copy(update={"summary": reader.title}))
+        return replace(table, reading=table.reading.changed(summary=reader.title))
 
     return judge

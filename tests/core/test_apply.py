@@ -65,7 +65,7 @@ def test_a_table_must_mean_what_the_first_one_did():
     }
     same, grams, text = rg.apply(fit, tables).files
     assert same.fit["coefficients"] == fit.to_dict()["coefficients"]
-    assert "is in g" in grams.error and "holds text" in text.error
+    assert "is in g" in grams.error and "holds labels" in text.error
 
 
 def test_an_executor_gives_the_same_and_a_stop_leaves_no_process(folder, monkeypatch):

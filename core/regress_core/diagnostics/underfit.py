@@ -13,7 +13,8 @@ from regress_core.diagnostics.pattern import (
     find_pattern,
 )
 from regress_core.diagnostics.rivals import bounded, fit_rival, other_settings, terms_parameter
-from regress_core.expressions.terms import Piece, quote
+from regress_core.expressions.terms import Piece
+from regress_core.expressions.tokens import write_name
 from regress_core.fitting.automatic import set_params
 from regress_core.fitting.fit import Fit
 from regress_core.fitting.held_out import held_out_values
@@ -82,7 +83,7 @@ def _remedies(fit: Fit, pattern: Pattern, *, other_methods: bool) -> Iterator[Re
     written = fit.param_values[parameter].strip() if parameter else ""
     by_terms = []
     for label, addition in _additions(fit, pattern):
-        terms = f"{written or ' + '.join(map(quote, features))} + {addition}"
+        terms = f"{written or ' + '.join(map(write_name, features))} + {addition}"
         if parameter:
             by_terms.append(set_params(label, {parameter: terms}))
         elif other_methods:
@@ -108,7 +109,7 @@ def _additions(fit: Fit, pattern: Pattern) -> Iterator[tuple[str, str]]:
         return
     name = names[0]
     if pattern.shape == "product":
-        yield f"Add {' × '.join(names)}", ":".join(map(quote, names))
+        yield f"Add {' × '.join(names)}", ":".join(map(write_name, names))
     elif pattern.shape == "season":
         for trend in ("", f"{Piece(name, 'poly', 3)} + "):
             for harmonics in (1, 2, 4):

@@ -10,28 +10,21 @@ atom    = number | name | "quoted name" | function "(" sum {"," sum} ")" | "(" s
 import difflib
 import inspect
 import math
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import count, listing, quoted
-from regress_core.expressions.tree import FUNCTIONS, Call, Expression, Number, Variable, call
-
-MAX_CHARACTERS = 2_000
-MAX_DEPTH = 50
-
-TOKEN = re.compile(
-    r"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
-      | (?P<name>[^\W\d²³][^\W²³]*)
-      | (?P<quoted>"(?:[^"]|"")+"|`[^`]+`|“[^”]+”)
-      | (?P<symbol>\*\*|\S)""",
-    re.VERBOSE,
+from regress_core.expressions.tokens import (
+    BRACKETS,
+    MAX_CHARACTERS,
+    MAX_DEPTH,
+    QUOTING_ADVICE,
+    RAISED_POWERS,
+    Token,
+    TokenReader,
 )
-SYMBOLS = {"**": "^", "−": "-", "–": "-", "×": "*", "·": "*", "÷": "/"}
-SUPERSCRIPTS = {"²": 2.0, "³": 3.0}
-BRACKETS = {"(": ")", "[": "]"}
+from regress_core.expressions.tree import FUNCTIONS, Call, Expression, Number, Variable, call
 
 
 def _unary(function: str) -> Callable[[Expression], Expression]:
@@ -48,20 +41,6 @@ BUILDERS: dict[str, Callable[..., Expression]] = {
     "max": lambda first, second: call("max", first, second),
     "min": lambda first, second: call("min", first, second),
 }
-
-
-@dataclass(frozen=True)
-class Token:
-    """A number, name, quoted name or symbol, and where in the text it starts."""
-
-    kind: str
-    text: str
-    position: int
-
-    @property
-    def name(self) -> str:
-        """Its text without the quotes."""
-        return self.text[1:-1].replace('""', '"') if self.kind == "quoted" else self.text
 
 
 def parse(
@@ -93,23 +72,12 @@ def parse_with_names(
     def refuse(name: str, is_quoted: bool) -> Expression:
         advice = f"The names are {quoted(list(known))}." if known else "There are no names to use."
         if not all(map(str.isidentifier, known)):
-            advice += " Put a name in double quotes if it has spaces or symbols."
+            advice += QUOTING_ADVICE
         if near := difflib.get_close_matches(name, known, n=1):
             advice = f"Did you mean “{near[0]}”? {advice}"
         raise InputError(f"“{name}” is not a known name. {advice}")
 
     return parse(text, known, refuse, what)
-
-
-def tokenize(text: str, start: int = 0, pattern: re.Pattern[str] = TOKEN) -> Iterator[Token]:
-    for match in pattern.finditer(text, start):
-        yield Token(match.lastgroup or "", SYMBOLS.get(match[0], match[0]), match.start())
-
-
-def mistake_at(text: str, at: int, what: str, problem: str) -> str:
-    """A message that points at a place in `text`, which it calls `what`."""
-    excerpt = f"{text[max(at - 15, 0) : at]}▸{text[at : at + 15]}"
-    return f"At character {at + 1} of {what} ({excerpt}): {problem}"
 
 
 def _deeper_than(node: Expression, limit: int) -> bool:
@@ -118,10 +86,9 @@ def _deeper_than(node: Expression, limit: int) -> bool:
     return limit == 0 or any(_deeper_than(argument, limit - 1) for argument in node.arguments)
 
 
-class Parser:
+class Parser(TokenReader):
     """A recursive descent, with a method for each line of the grammar."""
 
-    pattern: ClassVar[re.Pattern[str]] = TOKEN
     functions: ClassVar[Mapping[str, object]] = BUILDERS
 
     def __init__(
@@ -132,33 +99,24 @@ class Parser:
         resolve_other: Callable[[str, bool], Expression],
         what: str,
     ) -> None:
-        self.text = text
+        if len(text) > MAX_CHARACTERS:
+            raise _refusal(what, f"is longer than the limit of {MAX_CHARACTERS:,} characters.")
+        super().__init__(text, what, start)
         self.names = names
         self.resolve_other = resolve_other
-        self.what = what
-        if len(text) > MAX_CHARACTERS:
-            raise self._refusal(f"is longer than the limit of {MAX_CHARACTERS:,} characters.")
-        self._tokens = [*tokenize(text, start, self.pattern), Token("end", "", len(text))][::-1]
-        self._nesting = 0
-
-    @property
-    def next(self) -> Token:
-        return self._tokens[-1]
 
     def read_all(self) -> Expression:
         tree = self._expression()
         if self.next.kind != "end":
             raise self._expected("an operator such as * or +")
         if _deeper_than(tree, MAX_DEPTH):
-            raise self._refusal(f"is nested deeper than the limit of {MAX_DEPTH} operations.")
+            problem = f"is nested deeper than the limit of {MAX_DEPTH} operations."
+            raise _refusal(self.what, problem)
         return tree
 
     def _expression(self) -> Expression:
         """All that may stand in brackets, or as an argument."""
         return self._sum()
-
-    def _take(self, *symbols: str) -> str | None:
-        return self._tokens.pop().text if self.next.text in symbols else None
 
     def _sum(self) -> Expression:
         tree = self._product()
@@ -176,12 +134,9 @@ class Parser:
         return tree
 
     def _signed(self) -> Expression:
-        self._nesting += 1
-        if self._nesting > MAX_DEPTH:
-            raise self._mistake(self.next, f"this is nested past the limit of {MAX_DEPTH} levels.")
-        sign = self._take("+", "-")
-        tree = self._signed() if sign else self._power()
-        self._nesting -= 1
+        with self._nested(self.next):
+            sign = self._take("+", "-")
+            tree = self._signed() if sign else self._power()
         return -tree if sign == "-" else tree
 
     def _power(self) -> Expression:
@@ -190,8 +145,8 @@ class Parser:
             del self._tokens[-2:]
             return call("exp", self._signed())
         base = self._atom()
-        if superscript := self._take(*SUPERSCRIPTS):
-            return base ** SUPERSCRIPTS[superscript]
+        if superscript := self._take(*RAISED_POWERS):
+            return base ** RAISED_POWERS[superscript]
         return base ** self._signed() if self._take("^") else base
 
     def _atom(self) -> Expression:
@@ -256,12 +211,6 @@ class Parser:
         if not self._take(BRACKETS[bracket]):
             raise self._expected(f"an operator or “{BRACKETS[bracket]}”")
 
-    def _expected(self, wanted: str) -> InputError:
-        found = f"{self.what} ends" if self.next.kind == "end" else f"found “{self.next.text}”"
-        return self._mistake(self.next, f"expected {wanted}, but {found}.")
 
-    def _refusal(self, problem: str) -> InputError:
-        return InputError(f"{self.what[0].upper()}{self.what[1:]} {problem}")
-
-    def _mistake(self, token: Token, problem: str) -> InputError:
-        return InputError(mistake_at(self.text, token.position, self.what, problem))
+def _refusal(what: str, problem: str) -> InputError:
+    return InputError(f"{what[0].upper()}{what[1:]} {problem}")

@@ -15,7 +15,17 @@ from typing import ClassVar
 
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import quoted
-from regress_core.expressions.parser import BRACKETS, MAX_CHARACTERS, TOKEN, Parser, Token, tokenize
+from regress_core.expressions.parser import Parser
+from regress_core.expressions.tokens import (
+    BRACKETS,
+    KEYWORDS,
+    MAX_CHARACTERS,
+    QUOTING_ADVICE,
+    TOKEN,
+    Token,
+    tokenize,
+    write_name,
+)
 from regress_core.expressions.tree import Call, Expression
 
 COMPARISONS = {
@@ -24,7 +34,6 @@ COMPARISONS = {
 }
 SUMMARIES = ("mean", "min", "max")
 DATE_PARTS = ("year", "month", "day", "weekday", "dayofyear", "hour", "minute")
-KEYWORDS = ("and", "or", "not", "in")
 ARGUMENTS = {"if": 3, "missing": 1, "round": 1, **dict.fromkeys((*SUMMARIES, *DATE_PARTS), 1)}
 
 
@@ -57,7 +66,7 @@ def parse_rows(text: str, names: Collection[str], what: str) -> Expression:
     def refuse(name: str, is_quoted: bool) -> Expression:
         advice = f"The columns are {quoted(list(names), limit=20)}."
         if not all(map(str.isidentifier, names)):
-            advice += " Put a name in double quotes if it has spaces or symbols."
+            advice += QUOTING_ADVICE
         folded = {each.casefold(): each for each in names}
         if near := difflib.get_close_matches(name.casefold(), folded, n=1):
             advice = f"Did you mean {write_name(folded[near[0]])}?"
@@ -77,13 +86,6 @@ def references(tree: Expression, *, summarised: bool = True) -> Iterator[Referen
 
 def is_summary(tree: Expression) -> bool:
     return isinstance(tree, Operation) and tree.function in SUMMARIES
-
-
-def write_name(name: str) -> str:
-    """A column's name as an expression has it: in double quotes, unless it is a plain word."""
-    found = TOKEN.fullmatch(name)
-    plain = found and found.lastgroup == "name" and name.lower() not in KEYWORDS
-    return name if plain else '"' + name.replace('"', '""') + '"'
 
 
 def rename_column(text: str, old: str, new: str, names: Collection[str]) -> str:

@@ -16,20 +16,21 @@ from typing import Literal, TypeAlias
 
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import listing
-from regress_core.expressions.parser import (
+from regress_core.expressions.tokens import (
     MAX_CHARACTERS,
-    MAX_DEPTH,
-    SUPERSCRIPTS,
-    TOKEN,
+    QUOTING_ADVICE,
+    RAISED_POWERS,
     Token,
+    TokenReader,
     mistake_at,
-    tokenize,
+    write_name,
 )
 
 Shape: TypeAlias = Literal["plain", "log", "poly", "spline", "season"]
 
 FUNCTIONS: tuple[Shape, ...] = ("log", "poly", "spline", "season")
 PERIOD_DAYS = {"year": 365.2425, "week": 7.0, "day": 1.0}
+SUBJECT = "the terms"
 MAX_TERMS = 2_000
 MAX_POWER = 30
 MAX_SPLINE_SIZE = 200
@@ -51,7 +52,7 @@ class Piece:
     position: int = field(default=0, compare=False)
 
     def __str__(self) -> str:
-        return self.write(quote(self.name))
+        return self.write(write_name(self.name))
 
     def write(self, name: str) -> str:
         if self.shape in ("plain", "log"):
@@ -74,7 +75,7 @@ def parse_terms(text: str, target: str | None = None) -> list[Term]:
             f"The terms are longer than the limit of {MAX_CHARACTERS:,} characters.",
             parameter="terms",
         )
-    return _Parser(text).read_all(target)
+    return _Parser(text, SUBJECT).read_all(target)
 
 
 def predictors_in(text: str) -> list[str]:
@@ -89,12 +90,6 @@ def write_terms(terms: Iterable[Term]) -> str:
     return " + ".join(":".join(map(str, term)) for term in distinct(terms))
 
 
-def quote(name: str) -> str:
-    """A column's name as it must be typed."""
-    match = TOKEN.fullmatch(name)
-    return name if match and match.lastgroup == "name" else '"' + name.replace('"', '""') + '"'
-
-
 def distinct(terms: Iterable[Term]) -> list[Term]:
     """Without repeats: a:b is b:a."""
     first: dict[frozenset[Piece], Term] = {}
@@ -104,28 +99,18 @@ def distinct(terms: Iterable[Term]) -> list[Term]:
 
 
 def mistake_in_terms(text: str, position: int, problem: str) -> InputError:
-    return InputError(mistake_at(text, position, "the terms", problem), parameter="terms")
+    return InputError(mistake_at(text, position, SUBJECT, problem), parameter="terms")
 
 
-class _Parser:
+class _Parser(TokenReader):
     """A recursive descent, with a method for each line of the grammar."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self._tokens = [*tokenize(text), Token("end", "", len(text))][::-1]
-        self._nesting = 0
-
-    @property
-    def next(self) -> Token:
-        return self._tokens[-1]
 
     def read_all(self, target: str | None) -> list[Term]:
         if tilde := next((token for token in self._tokens if token.text == "~"), None):
             self._read_target(tilde, target)
         terms = self._sum()
         if self.next.kind != "end":
-            advice = " Put a name in double quotes if it has spaces or symbols."
-            raise self._expected("“+”, “:” or “*”", advice)
+            raise self._expected("“+”, “:” or “*”", QUOTING_ADVICE)
         if not terms:
             raise self._mistake(self.next, "no term is left.")
         return terms
@@ -137,9 +122,6 @@ class _Parser:
         if target is not None and left and target not in (left, f"log({left})", f"sqrt({left})"):
             problem = f"the target is “{target}”. Choose and transform it among the columns."
             raise self._mistake(first, problem)
-
-    def _take(self, *symbols: str) -> str | None:
-        return self._tokens.pop().text if self.next.text in symbols else None
 
     def _sum(self) -> list[Term]:
         terms = self._crossed()
@@ -182,19 +164,16 @@ class _Parser:
         else:
             piece = Piece(name.name, position=name.position)
         if piece.shape in ("plain", "log"):
-            if superscript := self._take(*SUPERSCRIPTS):
-                piece = replace(piece, size=int(SUPERSCRIPTS[superscript]))
+            if superscript := self._take(*RAISED_POWERS):
+                piece = replace(piece, size=int(RAISED_POWERS[superscript]))
             elif self._take("^"):
                 piece = replace(piece, size=self._whole("a power", 1, MAX_POWER))
         return [(piece,)]
 
     def _bracketed(self, start: Token) -> list[Term]:
-        self._nesting += 1
-        if self._nesting > MAX_DEPTH:
-            raise self._mistake(start, f"this is nested past the limit of {MAX_DEPTH} levels.")
-        terms = self._sum()
+        with self._nested(start):
+            terms = self._sum()
         self._close()
-        self._nesting -= 1
         if self.next.text == "^":
             problem = "only a column has a power. For all pairs, write (a + b + c)*(a + b + c)."
             raise self._mistake(self.next, problem)
@@ -254,9 +233,8 @@ class _Parser:
         if n_terms > MAX_TERMS:
             raise self._mistake(self.next, f"this makes more than {MAX_TERMS:,} terms.")
 
-    def _expected(self, wanted: str, advice: str = "") -> InputError:
-        found = "the terms end" if self.next.kind == "end" else f"found “{self.next.text}”"
-        return self._mistake(self.next, f"expected {wanted}, but {found}.{advice}")
+    def _ending(self) -> str:
+        return f"{self.what} end"
 
     def _mistake(self, token: Token, problem: str) -> InputError:
         return mistake_in_terms(self.text, token.position, problem)

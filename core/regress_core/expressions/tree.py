@@ -15,7 +15,7 @@ FUNCTIONS = frozenset(
 
 
 class Expression:
-    """Build one with ordinary arithmetic: `2.5 + 0.3 * Variable(0) ** 2`."""
+    """A node of an equation. Build one with arithmetic: `2.5 + 0.3 * Variable(0) ** 2`."""
 
     __array_ufunc__ = None  # makes numpy scalars defer to the reflected operators below
 
@@ -55,6 +55,8 @@ class Expression:
 
 @dataclass(frozen=True)
 class Number(Expression):
+    """A constant."""
+
     value: float
 
 
@@ -67,6 +69,8 @@ class Variable(Expression):
 
 @dataclass(frozen=True)
 class Call(Expression):
+    """One of `OPERATORS` or `FUNCTIONS`, with its arguments."""
+
     function: str
     arguments: tuple[Expression, ...]
 

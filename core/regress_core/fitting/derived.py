@@ -22,7 +22,8 @@ from regress_core.expressions.calculus import (
     variables_in,
     walk,
 )
-from regress_core.expressions.parser import parse_with_names, tokenize
+from regress_core.expressions.parser import parse_with_names
+from regress_core.expressions.tokens import tokenize
 from regress_core.expressions.tree import Expression, Variable
 from regress_core.fitting.monotonic import map_interval
 

@@ -64,9 +64,9 @@ def load_if_safe(
     if record.fault:
         return Loaded(faults=[record.fault])
     crash_reporter.start()
-    _write(_file(source), record.model_copy(update={"suspect": True}))
+    _write(_file(source), record.changed(suspect=True))
     loaded = load(source)
-    _write(_file(source), record.model_copy(update={"suspect": False}))
+    _write(_file(source), record.changed(suspect=False))
     return loaded
 
 

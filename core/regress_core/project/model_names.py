@@ -8,7 +8,8 @@ from typing import Any
 
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import format_number, listing
-from regress_core.expressions.terms import parse_terms, quote
+from regress_core.expressions.terms import parse_terms
+from regress_core.expressions.tokens import write_name
 from regress_core.project.analysis import Analysis
 
 MOST_TERMS = 4
@@ -49,7 +50,7 @@ def _addends(analysis: Analysis) -> dict[str, frozenset[object]]:
     """Each part of the terms as it was typed, or each predictor, with the terms that it means."""
     text = str(analysis.params.get("terms") or "").rpartition("~")[2]
     found = {}
-    for part in _ADDEND.findall(text) or map(quote, analysis.roles.features):
+    for part in _ADDEND.findall(text) or map(write_name, analysis.roles.features):
         with suppress(InputError):
             found[part.strip()] = frozenset[object](map(frozenset, parse_terms(part)))
     return found

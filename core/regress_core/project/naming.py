@@ -1,11 +1,9 @@
 """The predictors that a formula or a line of terms names. The others play no part in the fit."""
 
-from itertools import pairwise
-
 from regress_core.base.formatting import quoted
 from regress_core.contract.method import Method, MethodInfo
-from regress_core.expressions.parser import BRACKETS, MAX_CHARACTERS, Token, tokenize
 from regress_core.expressions.terms import predictors_in
+from regress_core.expressions.tokens import MAX_CHARACTERS, Token, names_in, place_of
 from regress_core.project.analysis import Analysis, Scope
 from regress_core.project.gaps import is_filled
 from regress_core.project.roles import TRANSFORM_LABELS, Roles
@@ -35,7 +33,7 @@ def named_predictors(
     if naming.syntax == "terms":
         return _named_by_terms(text, roles, table)
     # A preset knows only x, so that a column called "height" cannot take a parameter's place.
-    names = [Token("name", "x", 0)] if is_preset(text, method) else _names_in(text, "=")
+    names = [Token("name", "x", 0)] if is_preset(text, method) else _names_after(text, "=")
     return _named_by_formula(names, roles, table) or roles.features
 
 
@@ -53,22 +51,17 @@ def remark_on_unnamed(analysis: Analysis, method: Method, used: Roles) -> list[s
     return [f"The formula uses {quoted(used.features)}, but not {quoted(unnamed)}."]
 
 
-def _names_in(text: str, sign: str) -> list[Token]:
+def _names_after(text: str, sign: str) -> list[Token]:
     """The names after `sign`, if there is one, other than those of functions."""
-    tokens = [*tokenize(text[:MAX_CHARACTERS]), Token("end", "", len(text))]
-    start = next((index for index, token in enumerate(tokens) if token.text == sign), 0)
-    return [
-        token
-        for token, following in pairwise(tokens[start:])
-        if token.kind == "quoted" or (token.kind == "name" and following.text not in BRACKETS)
-    ]
+    text = text[:MAX_CHARACTERS]
+    return names_in(text[place_of(sign, text) :])
 
 
 def _named_by_terms(text: str, roles: Roles, table: Table) -> tuple[str, ...]:
     """Terms may name any column but the target."""
     names = predictors_in(text)
     mistaken = not names
-    names = names or [token.name for token in _names_in(text, "~")]
+    names = names or [token.name for token in _names_after(text, "~")]
     usable = set(table.names) - {roles.target}
     mistaken = mistaken or not usable.issuperset(names)
     chosen = [name for name in roles.features if mistaken or name in names]

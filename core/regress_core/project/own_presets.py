@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import JsonValue, TypeAdapter, ValidationError
+from pydantic import JsonValue, TypeAdapter
 
 from regress_core.base.atomic import write_file
 from regress_core.base.errors import InputError
@@ -50,7 +50,7 @@ def _read() -> dict[str, dict[str, dict[str, Any]]]:
         return layout.validate_python(json.loads(_path().read_bytes()))
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError, ValidationError):
+    except (OSError, ValueError):
         raise InputError(f"Cannot read your presets. Mend or remove {_path()}.") from None
 
 

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping
-from itertools import pairwise
 
 from regress_core.base.errors import InputError
 from regress_core.contract.method import MethodInfo
-from regress_core.expressions.parser import BRACKETS, Token, tokenize
 from regress_core.expressions.rows import rename_column
-from regress_core.expressions.terms import quote
+from regress_core.expressions.tokens import names_in, place_of, write_name
 from regress_core.project.analysis import Analysis
 from regress_core.project.naming import is_preset
 from regress_core.project.roles import TRANSFORM_LABELS
@@ -27,7 +25,7 @@ def renamed(
     naming = method.naming if method else None
     if method and naming and isinstance(text := params.get(naming.parameter), str):
         if naming.syntax == "terms":
-            text = _rewritten(text, lambda token: name(token.name), skipping=",")
+            text = _rewritten(text, name, skipping=(",",))
         else:
             text = _formula(text, analysis, method, table, old, new)
         params = {**params, naming.parameter: text}
@@ -49,16 +47,15 @@ def renamed(
 
 def mentions(text: str, column: str) -> bool:
     """Whether a formula or a derived quantity has the column, or a term made from it."""
-    return _rewritten(text, lambda token: _term(token.name, column, "\0")) != text
+    return _rewritten(text, lambda name: _term(name, column, "\0")) != text
 
 
 def _formula(
     text: str, analysis: Analysis, method: MethodInfo, table: Table, old: str, new: str
 ) -> str:
-    roles = analysis.roles
+    roles, sign = analysis.roles, place_of("=", text)
     if old == roles.target:
-        sign = next((token.position for token in tokenize(text) if token.text == "="), 0)
-        return _rewritten(text[:sign], lambda token: _term(token.name, old, new)) + text[sign:]
+        return _rewritten(text[:sign], lambda name: _term(name, old, new)) + text[sign:]
     if old not in roles.features or old == new:
         return text
     columns = filter(None, map(table.find_column, roles.features))
@@ -66,19 +63,18 @@ def _formula(
     # A preset knows only x, and its other names are parameters whatever the columns are called.
     if is_preset(text, method) and (is_x or new != "x"):
         return text
-    right = text[next((token.position for token in tokenize(text) if token.text == "="), 0) :]
-    if mentions(right, new) and not (is_x and new == "x"):
+    if mentions(text[sign:], new) and not (is_x and new == "x"):
         raise InputError(
             f"The formula {text} uses “{new}” for something else. Choose another name."
         )
     if is_x and old == "x":
         return text
-    return _rewritten(text, lambda token: _term(token.name, old, new))
+    return _rewritten(text, lambda name: _term(name, old, new))
 
 
 def _derived(quantities: Mapping[str, str], old: str, new: str) -> dict[str, str]:
-    def term(token: Token) -> str:
-        return token.name if token.name in quantities else _term(token.name, old, new)
+    def term(name: str) -> str:
+        return name if name in quantities else _term(name, old, new)
 
     return {name: _rewritten(text, term) for name, text in quantities.items()}
 
@@ -90,11 +86,10 @@ def _term(term: str, old: str, new: str) -> str:
     return re.sub(rf"({start}){re.escape(old)}(?=$| ?[:·×*]|[=^),²³])", lambda m: m[1] + new, term)
 
 
-def _rewritten(text: str, name_for: Callable[[Token], str], skipping: str = "") -> str:
-    """With another name for each but those of functions, and those after the sign `skipping`."""
-    tokens = [Token("start", " ", 0), *tokenize(text), Token("end", "", len(text))]
-    for (before, token), (_, after) in reversed([*pairwise(pairwise(tokens))]):
-        is_name = token.kind == "quoted" or (token.kind == "name" and after.text not in BRACKETS)
-        if is_name and before.text != skipping and (name := name_for(token)) != token.name:
-            text = text[: token.position] + quote(name) + text[token.position + len(token.text) :]
+def _rewritten(text: str, name_for: Callable[[str], str], skipping: tuple[str, ...] = ()) -> str:
+    """With another name for each but those of functions, and those after a sign in `skipping`."""
+    for token in reversed(names_in(text)):
+        before, after = text[: token.position], text[token.position + len(token.text) :]
+        if not before.rstrip().endswith(skipping) and (name := name_for(token.name)) != token.name:
+            text = before + write_name(name) + after
     return text

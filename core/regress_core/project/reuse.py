@@ -8,7 +8,7 @@ from regress_core.project.computed import filter_if_possible
 from regress_core.project.project import Project, Source
 from regress_core.project.replicates import find_stack
 from regress_core.project.validation import Validation
-from regress_core.sheet.column_steps import ChangeColumns, Retype
+from regress_core.sheet.column_steps import PLURALS, ChangeColumns, Retype
 from regress_core.sheet.computing import sources_of
 from regress_core.sheet.filtering import filter_columns
 from regress_core.sheet.options import Kind, ReadOptions
@@ -18,7 +18,6 @@ from regress_core.sheet.stacking import Stack
 from regress_core.sheet.steps import AddRows, DeleteRows, EditCells, Step
 from regress_core.sheet.table import Column, Table
 
-HOLDS = {"number": "numbers", "date": "dates", "category": "text"}
 # These belong to their rows, and never move to others.
 ROW_STEPS = (AddRows, EditCells, DeleteRows)
 
@@ -96,8 +95,8 @@ def _like(column: Column, heading: Heading | None) -> Column:
         refusal = f"“{column.name}” is in {column.unit}, but the analysis is for {heading.unit}."
     elif heading.kind and column.kind != heading.kind:
         refusal = (
-            f"“{column.name}” holds {HOLDS[column.kind]}, "
-            f"but the analysis is for {HOLDS[heading.kind]}."
+            f"“{column.name}” holds {PLURALS[column.kind]}, "
+            f"but the analysis is for {PLURALS[heading.kind]}."
         )
     return replace(column, name=heading.name, refusal=column.refusal or refusal)
 

@@ -15,10 +15,10 @@ from regress_core.contract.role import OWN_ROLES
 from regress_core.expressions.terms import Piece, write_terms
 from regress_core.project.analysis import Analysis, default_method
 from regress_core.project.computed import filter_if_possible
-from regress_core.project.losses import describe_loss
 from regress_core.project.naming import is_preset
 from regress_core.project.project import Project
 from regress_core.project.reloading import Carried
+from regress_core.project.removals import describe_removals
 from regress_core.project.renaming import mentions, renamed
 from regress_core.project.suggestions import is_yes_or_no
 from regress_core.project.term_edits import terms_in
@@ -111,7 +111,7 @@ def _adapted(project: Project, methods: Methods, sheet: Sheet, names: Sequence[s
     old, new = project.table.find_column(before.roles.target), table.column(after.roles.target)
     if old and old.name != new.name and is_yes_or_no(old) != is_yes_or_no(new):
         changed = changed.with_method(default_method(new, len(after.roles.features)))
-    return Carried(changed, describe_loss(project, changed, lost, meant=names[0]))
+    return Carried(changed, describe_removals(project, changed, lost, meant=names[0]))
 
 
 def _suited(

@@ -11,8 +11,8 @@ from regress_core.contract.role import GROUP
 from regress_core.project.analysis import Analysis, default_method
 from regress_core.project.computed import computed_like, filter_if_possible
 from regress_core.project.error_columns import choose_with_errors
-from regress_core.project.losses import describe_loss
 from regress_core.project.project import Project, Source
+from regress_core.project.removals import describe_removals
 from regress_core.project.replicates import suggest_for
 from regress_core.project.roles import Roles
 from regress_core.sheet.column_steps import ChangeColumns, Retype
@@ -80,7 +80,7 @@ def lost_in_restacking(old: Project, new: Project) -> str:
             excluded, whole = analysis.excluded.ids, _unstacked_ids(old.sheet, analysis.excluded)
             ids.update(excluded[~np.isin(excluded // len(stack.columns), whole)].tolist())
         lost += [f"the exclusion of {count(len(ids), 'single value')}"] * bool(ids)
-    return describe_loss(old, new, lost)
+    return describe_removals(old, new, lost)
 
 
 def _unstacked_ids(sheet: Sheet, rows: RowSet) -> Array:

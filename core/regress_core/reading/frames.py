@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regress_core.base.chunks import chunks_of
 from regress_core.base.errors import InputError
 from regress_core.base.task import Task
 from regress_core.reading.limits import MAX_COLUMNS, check_limit
@@ -47,7 +48,7 @@ def table_from_frame(
         to_judge[heading] = _cells(values)
         if kind or isinstance(values.dtype, pd.CategoricalDtype):
             types[heading] = kind or "category"
-    judge = Judge(options.model_copy(update={"types": types}))
+    judge = Judge(options.changed(types=types))
     if to_judge:
         judged = judge.columns(list(to_judge), list(to_judge.values()), task or Task())
         columns |= {column.name: column for column in judged}
@@ -107,8 +108,8 @@ def _cells(values: "pd.Series[Any]") -> Cells:
         pd.api.types.infer_dtype(values) == "string"
     ):
         builder = CellsBuilder(len(values))
-        for start in range(0, len(values), _CHUNK_ROWS):
-            codes, texts = pd.factorize(values.iloc[start : start + _CHUNK_ROWS])
+        for rows in chunks_of(len(values), length=_CHUNK_ROWS):
+            codes, texts = pd.factorize(values.iloc[rows])
             builder.add_texts(codes, list(map(str.__str__, texts.tolist())))  # never a subclass
         return builder.finish()
     try:

@@ -88,14 +88,14 @@ def judge_table(raw: RawTable, options: ReadOptions, task: Task) -> Table:
     chosen = {"header_row": layout.header_line, **options.model_dump(exclude_none=True)}
     applied = ReadOptions.model_validate(judge.applied | found | chosen)
     if raw.sheets:
-        applied = applied.model_copy(update={"sheet": raw.found.sheet})
-    reading = reading.model_copy(update={"options": applied, "unsettled": tuple(judge.unsettled)})
+        applied = applied.changed(sheet=raw.found.sheet)
+    reading = reading.changed(options=applied, unsettled=tuple(judge.unsettled))
     summary = _summary(reading, any(layout.units), len(footer))
     return replace(
         table,
         columns=tuple(columns),
         warnings=tuple(warnings),
-        reading=reading.model_copy(update={"summary": summary}),
+        reading=reading.changed(summary=summary),
     )
 
 

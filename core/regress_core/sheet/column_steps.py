@@ -12,6 +12,7 @@ from regress_core.base import Frozen
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import quoted
 from regress_core.sheet.entering import Ambiguous, TypedValues, Value
+from regress_core.sheet.levels import recoded
 from regress_core.sheet.made import made_once
 from regress_core.sheet.moments import label_for
 from regress_core.sheet.options import Kind, ReadOptions
@@ -122,15 +123,14 @@ class Retype(Frozen):
         read = self.read(texts, options)
         levels = sorted({value for value in read if isinstance(value, str)})
         if self.to == "category":
-            code: dict[object, int] = {level: index for index, level in enumerate(levels)}
-            lookup = np.array([*(code.get(value, -1) for value in read), -1], np.int32)
+            values = recoded(codes, read, levels)
         else:
-            lookup = np.array([*read, None], dtype=float)
+            values = np.array([*read, None], dtype=float)[codes]
         warnings = old.warnings
         if lost := [text for text, value in zip(texts, read, strict=True) if value is None]:
             warnings += (f"Read as {PLURALS[self.to]}, “{old.name}” lacks {quoted(lost)}.",)
         return Column(
-            old.name, self.to, lookup[codes], tuple(levels), self.unit, warnings, former=old.former
+            old.name, self.to, values, tuple(levels), self.unit, warnings, former=old.former
         )
 
 

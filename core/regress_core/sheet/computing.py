@@ -9,8 +9,8 @@ import numpy as np
 from regress_core.base import Frozen
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import count
-from regress_core.expressions.parser import mistake_at
 from regress_core.expressions.rows import parse_rows, references
+from regress_core.expressions.tokens import mistake_at
 from regress_core.sheet.evaluation import Evaluation
 from regress_core.sheet.made import made_once
 from regress_core.sheet.table import Column, Table

@@ -20,7 +20,6 @@ from regress_core.base import Array
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import quoted
 from regress_core.expressions.calculus import OPERATIONS, walk
-from regress_core.expressions.parser import mistake_at
 from regress_core.expressions.rows import (
     DATE_PARTS,
     Operation,
@@ -30,7 +29,9 @@ from regress_core.expressions.rows import (
     parse_rows,
     references,
 )
+from regress_core.expressions.tokens import mistake_at
 from regress_core.expressions.tree import Call, Expression, Number
+from regress_core.sheet.levels import recoded
 from regress_core.sheet.moments import DAY, EPOCH, seconds_of
 from regress_core.sheet.names import clean_label
 from regress_core.sheet.options import Kind
@@ -57,10 +58,6 @@ class Values:
     @property
     def absent(self) -> Any:
         return self.array < 0 if self.kind == "category" else np.isnan(self.array)
-
-    def recoded(self, levels: Sequence[str]) -> Any:
-        code = {level: index for index, level in enumerate(levels)}
-        return np.array([*(code[level] for level in self.levels), -1], np.int32)[self.array]
 
 
 class Evaluation:
@@ -198,7 +195,7 @@ class Evaluation:
         first, second = parts = self._with_dates(nodes, parts)
         if first.kind == second.kind == "category":
             levels = tuple(sorted({*first.levels, *second.levels}))
-            return [Values("category", part.recoded(levels), levels) for part in parts]
+            return [Values("category", recoded(p.array, p.levels, levels), levels) for p in parts]
         if first.kind != second.kind and {first.kind, second.kind} != {"number", "condition"}:
             problem = f"this is {HOLDS[second.kind]}, and does not go with {HOLDS[first.kind]}."
             raise self.mistake(nodes[1], f"{problem} Only labels and dates go in single quotes.")

@@ -5,6 +5,7 @@ from dataclasses import fields
 import numpy as np
 
 from regress_core.base import Array
+from regress_core.sheet.levels import recoded
 from regress_core.sheet.table import Column, Table
 
 LOST = -1
@@ -62,9 +63,7 @@ def _cells(old: Column, new: Column, limit: int | None = None) -> tuple[Array, A
     """The values of both, with a label coded as `new` codes it."""
     values = old.values
     if old.levels != new.levels:
-        codes = {level: code for code, level in enumerate(new.levels)}
-        lookup = [codes.setdefault(level, len(codes)) for level in old.levels]
-        values = np.array([*lookup, -1])[values]
+        values = recoded(values, old.levels, [*dict.fromkeys((*new.levels, *old.levels))])
     return values, new.values[:limit]
 
 

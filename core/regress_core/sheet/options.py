@@ -63,7 +63,7 @@ class ReadOptions(Frozen):
     def as_labels(self, names: Iterable[str]) -> "ReadOptions":
         """The options that give these columns as they are written, and keep every number."""
         types = self.types | dict.fromkeys(names, "category")
-        return self.model_copy(update={"types": types, "missing_codes": "keep"})
+        return self.changed(types=types, missing_codes="keep")
 
     @field_validator("encoding")
     @classmethod

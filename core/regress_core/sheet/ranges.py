@@ -7,8 +7,8 @@ from regress_core.expressions.rows import (
     parse_rows,
     references,
     split_conditions,
-    write_name,
 )
+from regress_core.expressions.tokens import write_name
 from regress_core.sheet.moments import DAY, label_for
 from regress_core.sheet.table import Column, Table
 

@@ -89,11 +89,13 @@ class Stack(Frozen):
             return Column(name, "category", values, tuple(levels.tolist()))
 
         def join() -> Column:
+            measured = next((column for column in stacked if column.unit), stacked[0])
             return Column(
                 self.target,
                 "number",
                 np.column_stack([column.values for column in stacked]).ravel(),
-                unit=stacked[0].unit,
+                unit=measured.unit,
+                written_as=measured.written_as,
                 warnings=tuple(dict.fromkeys(line for c in stacked for line in c.warnings)),
                 refusal=next((column.refusal for column in stacked if column.refusal), ""),
             )

@@ -14,6 +14,7 @@ from regress_core.base.errors import InputError
 from regress_core.sheet.column_steps import ChangeColumns, Retype
 from regress_core.sheet.computing import Compute
 from regress_core.sheet.entering import Value
+from regress_core.sheet.levels import recoded
 from regress_core.sheet.made import made_once
 from regress_core.sheet.rows import RowSet
 from regress_core.sheet.stacking import Stack
@@ -57,9 +58,8 @@ class EditCells(Frozen):
                 values[rows] = np.array(self.values, dtype=float)
                 return replace(old, values=values)
             levels = sorted({*old.levels, *(v for v in self.values if isinstance(v, str))})
-            code: dict[object, int] = {level: index for index, level in enumerate(levels)}
-            values = np.array([*(code[level] for level in old.levels), -1], np.int32)[old.values]
-            values[rows] = [code.get(value, -1) for value in self.values]
+            values = recoded(old.values, old.levels, levels)
+            values[rows] = recoded(np.arange(len(rows)), self.values, levels)
             return _without_unused(replace(old, values=values, levels=tuple(levels)))
 
         return table.with_column(made_once(self, (old,), edit))
@@ -141,5 +141,5 @@ def _without_unused(column: Column) -> Column:
     used = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:] > 0
     if used.all():
         return column
-    codes = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
-    return replace(column, values=codes[column.values], levels=tuple(compress(column.levels, used)))
+    levels = tuple(compress(column.levels, used))
+    return replace(column, values=recoded(column.values, column.levels, levels), levels=levels)

@@ -13,7 +13,7 @@ import regress_core as rg
 from regress_core.base.errors import InputError
 from regress_core.base.task import Task
 from regress_core.export.script import export_script
-from regress_core.expressions.terms import quote
+from regress_core.expressions.tokens import write_name
 from regress_core.fitting.run import run
 from regress_core.host.registry import default_registry
 from regress_core.project import sheet_edits
@@ -97,7 +97,7 @@ class User:
         return sheet_edits.retype_column(self.project, self.methods, self.column(), kind).project
 
     def compute(self):
-        source, name = quote(self.column("number")), self.random.choice(["u", "v"])
+        source, name = write_name(self.column("number")), self.random.choice(["u", "v"])
         return with_computed(self.project, name, f"({source} - mean({source}))^2")
 
     def stack(self):
@@ -107,7 +107,7 @@ class User:
         return restacked(self.project, Stack.of(self.project.table, last[-2:]))
 
     def filter(self):
-        return self.project.with_choices(where=f"{quote(self.column('number'))} > 1.5")
+        return self.project.with_choices(where=f"{write_name(self.column('number'))} > 1.5")
 
     def exclude(self):
         ids = np.append(self.project.analysis.excluded.ids, self.project.table.ids_of(self.row()))

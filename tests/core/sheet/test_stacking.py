@@ -105,3 +105,9 @@ def test_a_stack_is_saved_scripted_and_reloaded(tmp_path):
     fresh = start_project(Sheet(table, (find_stack(table),)), Source(path))
     assert carry_over(project, fresh).project.analysis.excluded == RowSet.of([4])
     assert carry_over(restacked(project, None), fresh).project.sheet.stack is None
+
+
+def test_a_stack_keeps_the_unit_and_the_percent_signs_that_a_spreadsheet_must_allow_for():
+    rows = {"dose": [1, 2, 3], "A_1": [0, 0, 0], "A_2": ["10%", "20%", "35%"]}
+    stacked = rg.stack(rows, ["A_1", "A_2"]).column("A")
+    assert (stacked.unit, stacked.written_as) == ("%", "percentage")

@@ -33,7 +33,7 @@ def read_all_numbers(
     """None unless every cell under a one-line header is a plain number."""
     layout, first_line = splitter.layout, splitter.layout.body[0].line
     suits = text.encoding == "utf-8" and first_line <= 2 and splitter.separator in ",;\t"
-    if not (suits and text.stored and text.size >= SMALLEST_BYTES) or splitter.as_text:
+    if not (suits and text.source and text.size >= SMALLEST_BYTES) or splitter.as_text:
         return None
     with text.open() as lines:
         for _ in range(first_line - 1):
@@ -46,7 +46,7 @@ def read_all_numbers(
         return None  # near the limit, the cells are counted as they are read
 
     with ExitStack() as stack:
-        files = [stack.enter_context(text.stored.open()) for _ in range(THREADS)]
+        files = [stack.enter_context(text.source.open()) for _ in range(THREADS)]
         header = files[0].readline(MAX_LINE_CHARACTERS)
         if b"\r" in header.removesuffix(b"\r\n"):
             return None  # lines that end in a bare return

@@ -11,8 +11,8 @@ import chardet
 
 from regress_core.base.errors import InputError
 from regress_core.base.task import Task
+from regress_core.reading.file_bytes import FileBytes
 from regress_core.reading.limits import MAX_LINE_CHARACTERS, check_limit
-from regress_core.reading.stored import Stored
 from regress_core.sheet.options import ENCODINGS
 
 _DETECTED = ("utf-8-sig", "utf-16-le", "utf-16-be", *ENCODINGS)
@@ -32,7 +32,7 @@ class Text:
     size: int
     encoding: str | None
     opener: Callable[[], TextIO]
-    stored: Stored | None = None
+    source: FileBytes | None = None
 
     @contextmanager
     def open(self) -> Iterator["Lines"]:
@@ -73,19 +73,19 @@ def pasted_text(name: str, text: str) -> Text:
     return Text(name, len(text), None, lambda: io.StringIO(text, newline=None))
 
 
-def file_text(stored: Stored, encoding: str | None, task: Task) -> Text:
+def file_text(source: FileBytes, encoding: str | None, task: Task) -> Text:
     encoding = encoding or chardet.detect(
-        _text_bearing_lines(stored, task), include_encodings=_DETECTED, compat_names=False
+        _text_bearing_lines(source, task), include_encodings=_DETECTED, compat_names=False
     ).get("encoding")
     if encoding is None:
-        raise _not_text(stored.name)
+        raise _not_text(source.name)
     encoding = encoding.removesuffix("-sig")  # the mark is dropped with the first line
     return Text(
-        stored.name,
-        stored.size,
+        source.name,
+        source.size,
         encoding,
-        lambda: io.TextIOWrapper(stored.open(), encoding),
-        stored,
+        lambda: io.TextIOWrapper(source.open(), encoding),
+        source,
     )
 
 
@@ -100,12 +100,12 @@ def _not_text(name: str) -> InputError:
     )
 
 
-def _text_bearing_lines(stored: Stored, task: Task) -> bytes:
+def _text_bearing_lines(source: FileBytes, task: Task) -> bytes:
     """The lines that are not plain ASCII. Digits would drown what little they say."""
     sample = b""
-    with stored.open() as file:
+    with source.open() as file:
         while len(sample) < _SAMPLE_BYTES and (piece := file.read(_READ_BYTES)):
-            task.progress(min(1, file.tell() / stored.size))
+            task.progress(min(1, file.tell() / source.size))
             piece += file.readline(_READ_BYTES)
             if not piece.isascii() or b"\0" in piece:
                 lines = piece.splitlines(keepends=True)

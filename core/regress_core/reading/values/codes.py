@@ -42,8 +42,8 @@ def with_codes_read(table: Table, options: ReadOptions) -> Table:
         columns.append(column)
     reading = table.reading
     if has_missing_codes:
-        applied = reading.options.model_copy(update={"missing_codes": "missing"})
-        reading = reading.model_copy(update={"options": applied})
+        applied = reading.options.changed(missing_codes="missing")
+        reading = reading.changed(options=applied)
     return replace(table, columns=tuple(columns), reading=reading)
 
 

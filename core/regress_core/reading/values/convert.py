@@ -13,6 +13,7 @@ from regress_core.base.task import Task
 from regress_core.reading.values.cells import Cells, cells_of
 from regress_core.reading.values.columns import Judge
 from regress_core.reading.values.typed import split_at_gaps
+from regress_core.sheet.levels import recoded
 from regress_core.sheet.moments import DAY, date_label
 from regress_core.sheet.options import Kind, ReadOptions
 from regress_core.sheet.spellings.durations import SECONDS
@@ -62,9 +63,8 @@ def _respelled(column: Column, levels: Sequence[str]) -> Column:
     if not found:
         return column
     labels = [found.get(label, label) for label in column.levels]
-    position = {label: index for index, label in enumerate(sorted(set(labels)))}
-    lookup = np.array([*(position[label] for label in labels), -1], dtype=np.int32)
-    return replace(column, values=lookup[column.values], levels=tuple(position))
+    spelled = tuple(sorted(set(labels)))
+    return replace(column, values=recoded(column.values, labels, spelled), levels=spelled)
 
 
 def _meaning(label: str) -> str:
@@ -86,7 +86,7 @@ def parse_values(
 
 
 def _judged(name: str, cells: Cells, kind: Kind, options: ReadOptions) -> Column:
-    judge = Judge(options.model_copy(update={"types": {name: kind}}))
+    judge = Judge(options.changed(types={name: kind}))
     (column,) = judge.columns([name], [cells], Task())
     column.check_usable()
     return column

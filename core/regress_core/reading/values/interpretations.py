@@ -10,6 +10,7 @@ import numpy as np
 from numpy.dtypes import StringDType
 
 from regress_core.base import Array
+from regress_core.base.chunks import chunks_of
 from regress_core.base.task import Task
 from regress_core.reading.values.cells import Cells
 from regress_core.reading.values.common_spellings import iso_dates, plain_numbers
@@ -68,7 +69,7 @@ def read_numbers(cells: Cells, task: Task) -> Interpretations:
     texts = _texts(cells)
     values, missing = np.empty((len(texts), 2)), np.zeros(len(texts), dtype=bool)
     unit_codes, units = np.zeros(len(texts), dtype=np.int32), {"": 0}
-    for where in _chunks(texts, task):
+    for where in chunks_of(len(texts), task, _CHUNK_TEXTS):
         values[where] = plain_numbers(texts[where])
         for position, text in _unread(texts, values, where):
             if number := read_number(text):
@@ -88,7 +89,7 @@ def read_numbers(cells: Cells, task: Task) -> Interpretations:
 def read_dates(cells: Cells, task: Task) -> Interpretations:
     texts = _texts(cells)
     values, missing = np.empty((len(texts), 3)), np.zeros(len(texts), dtype=bool)
-    for where in _chunks(texts, task):
+    for where in chunks_of(len(texts), task, _CHUNK_TEXTS):
         values[where] = iso_dates(texts[where])[:, None]
         for position, text in _unread(texts, values, where):
             if moment := read_date(text):
@@ -109,7 +110,7 @@ def read_durations(cells: Cells, task: Task, *, even_clocks: bool) -> Interpreta
     texts = _texts(cells)
     values, missing = np.full((len(texts), 2), np.nan), np.zeros(len(texts), dtype=bool)
     are_clocks = True
-    for where in _chunks(texts, task):
+    for where in chunks_of(len(texts), task, _CHUNK_TEXTS):
         for position, text in _unread(texts, values, where):
             if duration := read_duration(text):
                 values[position] = duration[:2]
@@ -225,12 +226,6 @@ def _short_years(dates: Interpretations) -> bool:
 
 def _texts(cells: Cells) -> Array:
     return np.array([], dtype=StringDType()) if cells.texts is None else cells.texts
-
-
-def _chunks(texts: Array, task: Task) -> Iterator[slice]:
-    for start in range(0, len(texts), _CHUNK_TEXTS):
-        task.progress(start / len(texts))
-        yield slice(start, start + _CHUNK_TEXTS)
 
 
 def _unread(texts: Array, values: Array, where: slice) -> Iterator[tuple[int, str]]:

@@ -9,6 +9,7 @@ import numpy as np
 from regress_core.base.formatting import count, listing, quoted
 from regress_core.reading.limits import MAX_LEVELS
 from regress_core.reading.values.cells import Cells
+from regress_core.sheet.levels import recoded
 from regress_core.sheet.names import clean_label
 from regress_core.sheet.spellings.labels import without_case
 from regress_core.sheet.spellings.numbers import MISSING_LABELS, number_label
@@ -50,9 +51,7 @@ def category_column(name: str, cells: Cells, *, chosen: bool, limited: bool = Tr
                 f"In “{name}”, “NA” counts as missing. If it is a label like “{levels[0]}”, choose "
                 f'the type category in the import settings (--type "{name}=category").',
             )
-    position = {level: index for index, level in enumerate(levels)}
-    lookup = np.array([*(position.get(label, -1) for label in labels), -1], dtype=np.int32)
-    return Column(name, "category", lookup[codes], levels, warnings=warnings)
+    return Column(name, "category", recoded(codes, labels, levels), levels, warnings=warnings)
 
 
 def _usual_spellings(labels: Sequence[str], counts: Sequence[int]) -> dict[str, str]:

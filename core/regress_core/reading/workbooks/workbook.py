@@ -24,11 +24,11 @@ from python_calamine import (
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import quoted
 from regress_core.base.task import Task
+from regress_core.reading.file_bytes import FileBytes
 from regress_core.reading.layout.rows import Row, content
 from regress_core.reading.layout.table_start import find_layout
 from regress_core.reading.limits import MAX_COLUMNS, MAX_WORKBOOK_BYTES, check_limit
 from regress_core.reading.raw_table import RawTable, judge_table
-from regress_core.reading.stored import Stored
 from regress_core.reading.values.cells import cells_of, plain_cell
 from regress_core.reading.values.codes import with_codes_read
 from regress_core.reading.workbooks.elapsed import with_elapsed_times, with_negatives
@@ -50,20 +50,20 @@ _HEAD_ROWS = 200
 _PREVIEW_ROWS = 1_000
 
 
-def is_workbook(stored: Stored) -> bool:
+def is_workbook(source: FileBytes) -> bool:
     """By its first bytes: exports named .xls are often plain text."""
-    with stored.open() as file:
+    with source.open() as file:
         return file.read(4) in (_ZIP, _COMPOUND_FILE)
 
 
 def read_workbook(
-    stored: Stored, options: ReadOptions, task: Task, *, start_only: bool = False
+    source: FileBytes, options: ReadOptions, task: Task, *, start_only: bool = False
 ) -> Table:
     try:
-        sheets, sheet, merges = _load(stored, options.sheet, task)
+        sheets, sheet, merges = _load(source, options.sheet, task)
     except PasswordError:
         raise InputError(
-            f"{stored.name} is protected by a password. Save a copy without."
+            f"{source.name} is protected by a password. Save a copy without."
         ) from None
     except InputError:
         raise
@@ -71,9 +71,9 @@ def read_workbook(
         problem = "is not a workbook, or is damaged or cut short"
         if "limit exceeded" in str(error):
             problem = "has a sheet that spans too many cells, perhaps out to a stray one"
-        raise InputError(f"{stored.name} {problem}: {error}.") from None
+        raise InputError(f"{source.name} {problem}: {error}.") from None
 
-    place = f"Sheet “{sheet.name}” of {stored.name}"
+    place = f"Sheet “{sheet.name}” of {source.name}"
     check_limit(sheet.width, MAX_COLUMNS, place, "columns")
     head = _head(sheet, (options.header_row or 0) + _HEAD_ROWS, merges)
     layout = find_layout(place, head, options.header_row, None)
@@ -89,23 +89,23 @@ def read_workbook(
             lines.append(line)
             rows.append(row)
     columns = []
-    for cells in _columns(stored, sheet, rows, lines, len(layout.headings)):
+    for cells in _columns(source, sheet, rows, lines, len(layout.headings)):
         task.progress(0.7 + 0.2 * len(columns) / len(layout.headings))
         columns.append(cells_of(with_elapsed_times(cells)))
     blanks = np.setdiff1d(np.arange(layout.body[0].line, filled_lines[-1]), filled_lines).tolist()
     found = ReadOptions(sheet=sheet.name)
-    raw = RawTable(stored.name, layout, columns, np.array(lines), found, sheets, blank_lines=blanks)
+    raw = RawTable(source.name, layout, columns, np.array(lines), found, sheets, blank_lines=blanks)
     table = with_codes_read(judge_table(raw, options, task.part(0.9, 1)), options)
     if not lines or not any(
         lines[0] <= top + 1 < min(bottom + 1, lines[-1]) for (top, _), (bottom, _) in merges
     ):
         return table
     summary = f"{table.reading.summary} · merged cells filled down"
-    return replace(table, reading=table.reading.model_copy(update={"summary": summary}))
+    return replace(table, reading=table.reading.changed(summary=summary))
 
 
 def _columns(
-    stored: Stored,
+    source: FileBytes,
     sheet: CalamineSheet,
     rows: Sequence[Sequence[object]],
     lines: Sequence[int],
@@ -115,7 +115,7 @@ def _columns(
     columns: list[Sequence[object]] = [[row[place] for row in rows] for place in range(width)]
     left = sheet.start[1] if sheet.start else 0
     timed = {left + place for place, cells in enumerate(columns) if time in set(map(type, cells))}
-    with stored.open() as file:
+    with source.open() as file:
         if not timed or file.read(4) != _ZIP:
             return columns
         with zipfile.ZipFile(file) as archive:
@@ -127,28 +127,28 @@ def _columns(
 
 
 def _load(
-    stored: Stored, wanted: str | None, task: Task
+    source: FileBytes, wanted: str | None, task: Task
 ) -> tuple[tuple[str, ...], CalamineSheet, list[Merge]]:
     """The names of the sheets, the one to read, and its merged cells."""
     with ExitStack() as stack:
-        file = stack.enter_context(stored.open())
+        file = stack.enter_context(source.open())
         archive = stack.enter_context(zipfile.ZipFile(file)) if file.read(4) == _ZIP else None
-        size = sum(member.file_size for member in archive.infolist()) if archive else stored.size
-        check_limit(size, MAX_WORKBOOK_BYTES, stored.name, "bytes when unpacked")
+        size = sum(member.file_size for member in archive.infolist()) if archive else source.size
+        check_limit(size, MAX_WORKBOOK_BYTES, source.name, "bytes when unpacked")
         is_ods = archive is not None and "content.xml" in archive.namelist()
         outlines = ods_outlines(archive) if archive and is_ods else {}
         for title, outline in outlines.items():  # calamine loads all of ODS's sheets at once
-            outline.check(title, stored.name)
+            outline.check(title, source.name)
         file.seek(0)
         book = stack.enter_context(CalamineWorkbook.from_filelike(file))
 
         def load(title: str) -> CalamineSheet:
             if archive:
-                xlsx_outline(archive, title).check(title, stored.name)
+                xlsx_outline(archive, title).check(title, source.name)
             return book.get_sheet_by_name(title, load_merged_cells=not is_ods)
 
         sheets = _sheet_names(book)
-        sheet = _choose_sheet(stored.name, load, sheets, wanted, task)
+        sheet = _choose_sheet(source.name, load, sheets, wanted, task)
         return sheets, sheet, outlines[sheet.name].merges if is_ods else sheet.merged_cell_ranges
 
 

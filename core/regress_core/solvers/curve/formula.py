@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import quoted
 from regress_core.expressions.calculus import variables_in
-from regress_core.expressions.parser import BUILDERS, MAX_CHARACTERS, parse, tokenize
+from regress_core.expressions.parser import BUILDERS, parse
+from regress_core.expressions.tokens import MAX_CHARACTERS, tokenize
 from regress_core.expressions.tree import Expression, Variable, total
 
 MAX_PARAMETERS = 50

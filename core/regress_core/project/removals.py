@@ -6,7 +6,7 @@ from regress_core.base.formatting import listing
 from regress_core.project.project import Project
 
 
-def describe_loss(old: Project, new: Project, others: Sequence[str], meant: str = "") -> str:
+def describe_removals(old: Project, new: Project, others: Sequence[str], meant: str = "") -> str:
     """A sentence, if `new` lacks anything. `meant` is the column that was to go."""
     before, after = old.analysis, new.analysis
     kept = {*new.sheet.computed, meant}

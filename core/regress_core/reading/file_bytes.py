@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 
 @dataclass(frozen=True)
-class Stored:
+class FileBytes:
     """The content of the file called `name`, which can be opened again and again."""
 
     name: str
@@ -16,9 +16,9 @@ class Stored:
     open: Callable[[], BinaryIO]
 
     @classmethod
-    def on_disk(cls, path: Path) -> "Stored":
+    def on_disk(cls, path: Path) -> "FileBytes":
         return cls(path.name, path.stat().st_size, lambda: path.open("rb"))
 
     @classmethod
-    def in_memory(cls, name: str, content: bytes) -> "Stored":
+    def in_memory(cls, name: str, content: bytes) -> "FileBytes":
         return cls(name, len(content), lambda: io.BytesIO(content))
