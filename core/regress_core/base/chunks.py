@@ -1,6 +1,7 @@
 """Taking the rows a part at a time: in passes that can be cancelled, or as a sample."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,4 +26,9 @@ def sample_positions(n_rows: int, most: int = SAMPLE_ROWS) -> Array:
     """Up to `most` random positions, in order, and always the same ones."""
     if n_rows <= most:
         return np.arange(n_rows)
-    return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))
+    return _draw(n_rows, most).copy()
+
+
+@lru_cache(maxsize=16)  # each slider step asks several times
+def _draw(n_rows: int, size: int) -> Array:
+    return np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))

@@ -57,12 +57,17 @@ class SerialCorrelation:
     p_value: float
 
 
+def scatter_sample(data: Data) -> Data:
+    """The rows `sample_positions(len(data.y))`, gathered once for all the steps of a slider."""
+    return data if len(data.y) <= SAMPLE_ROWS else data.cached(_scatter_sample)
+
+
 def check_scatter(
     data: Data, fitted: Array, residuals: Array, confirming: Array | None = None
 ) -> UnevenScatter | None:
     """By the rank correlation of the residuals' size with the fitted value and each predictor.
 
-    `fitted` and the standardised `residuals` are those of the rows `sample_positions(len(data.y))`.
+    `fitted` and the standardised `residuals` are those of the rows `scatter_sample(data)`.
     The tests share `FALSE_ALARM_RATE` between them, as Bonferroni's do. Rows marked as
     `confirming` must show the same trend by themselves, at `CONFIRMING_RATE`.
     """
@@ -70,8 +75,9 @@ def check_scatter(
     if n_rows < FEWEST_ROWS or not np.isfinite(residuals).any():
         return None
     sizes = np.abs(residuals)
-    sizes = np.where(np.isfinite(sizes), sizes, np.nanmedian(sizes))
-    if np.abs(data.y[sample_positions(len(data.y))] - fitted).max() <= ROUNDING * abs(fitted).max():
+    if not (known := np.isfinite(sizes)).all():
+        sizes = np.where(known, sizes, np.nanmedian(sizes))
+    if np.abs(scatter_sample(data).y - fitted).max() <= ROUNDING * abs(fitted).max():
         return None
     columns, orders = data.cached(_predictor_orders)
     directions = [_direction_of(data, column) for column in columns]
@@ -147,6 +153,10 @@ def _chance_of(correlation: float, n_rows: int) -> float:
     return 2 * float(special.stdtr(n_rows - 2, -t))
 
 
+def _scatter_sample(data: Data) -> Data:
+    return data.take(sample_positions(len(data.y)))
+
+
 def _serial_sample(data: Data) -> Array:
     moments = data.cached(number_moments)
     n_moments, rows = int(moments.max()) + 1, np.arange(len(moments))
@@ -157,16 +167,19 @@ def _serial_sample(data: Data) -> Array:
 
 def _predictor_orders(data: Data) -> tuple[list[int], Array]:
     """Columns of x, numbers first, with the `_order_of` each in the sample."""
-    rows = sample_positions(len(data.y))
+    x = scatter_sample(data).x
     columns = sorted(range(data.x.shape[1]), key=lambda column: bool(data.categories[column]))
     columns = columns[:MOST_COLUMNS]
-    return columns, np.array([_order_of(data.x[rows, column]) for column in columns])
+    return columns, np.array([_order_of(x[:, column]) for column in columns])
 
 
 def _order_of(values: Array) -> Array:
     """Ranks, which ties share, centred and scaled so that a dot product is a correlation."""
-    _, index, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks = (np.cumsum(counts) - counts / 2)[index] - len(values) / 2
+    order, ranks = values.argsort(), np.empty(len(values))
+    ordered = values[order]
+    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    middles = (edges[:-1] + edges[1:] - len(values)) / 2
+    ranks[order] = middles if len(middles) == len(values) else middles.repeat(np.diff(edges))
     return np.asarray(ranks / (np.linalg.norm(ranks) or 1))
 
 

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from regress_core.base import Array
-from regress_core.base.chunks import SAMPLE_ROWS, sample_positions
+from regress_core.base.chunks import SAMPLE_ROWS
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import count
 from regress_core.base.task import Task
@@ -17,6 +18,7 @@ from regress_core.solvers.errors.checks import (
     UnevenScatter,
     check_robust_scatter,
     check_serial,
+    scatter_sample,
     serial_sample,
 )
 from regress_core.solvers.errors.covariance import Covariance, ErrorChoice, possible_errors
@@ -181,8 +183,9 @@ def _is_serial(fit: Linearized) -> bool:
 
 def _measure_scatter(fit: Linearized) -> tuple[UnevenScatter | None, Scatter | None]:
     """What the test finds and, if the scatter changes materially, how."""
-    data, rows = fit.data, sample_positions(len(fit.data.y))
-    fitted = fit.predict(data.x[rows])
+    data, rows = fit.data, slice(None)
+    fit = replace(fit, data=scatter_sample(data))
+    fitted = fit.predict(fit.data.x)
     residuals = fit.residuals(rows, fitted)
     if len(data.y) <= SAMPLE_ROWS:  # in more rows, leverage hardly shrinks a residual
         leverage = fit.leverage(rows, fit.whitened(rows))
@@ -191,7 +194,7 @@ def _measure_scatter(fit: Linearized) -> tuple[UnevenScatter | None, Scatter | N
     if not (uneven := check_robust_scatter(data, fitted, residuals, kept)):
         return None, None
     known = np.isfinite(residuals)
-    places = uneven.along.place(data.x[rows], fitted)[known]
+    places = uneven.along.place(fit.data.x, fitted)[known]
     scatter = fit_scatter(data, uneven, places, residuals[known], robust=fit.score is not None)
     if scatter is None:
         return uneven, None

@@ -1,8 +1,10 @@
 """The design matrix, and the way back from its working columns to the user's terms."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from decimal import MAX_PREC, Decimal, localcontext
-from typing import Annotated, Any, TypeAlias
+from functools import cached_property
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -11,11 +13,26 @@ from regress_core.base import Array, Frozen
 from regress_core.solvers.linear.blocks import Bumps, Powers, Product, Splines
 from regress_core.solvers.linear.chunks import row_chunks
 from regress_core.solvers.linear.extended import Pair
+from regress_core.solvers.linear.layout import Block, Layout, Lines
 from regress_core.solvers.linear.monomials import Key, Monomial, OneSpline, key_of
 
 INTERCEPT = "intercept"
 
-Block: TypeAlias = Powers | Product | Bumps | Splines | Monomial
+
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """A matrix that takes working coefficients to those of powers, as the entries that it has.
+
+    Row 0 is always the constant. Held whole, that of a spectrum would fill hundreds of megabytes.
+    """
+
+    rows: Array
+    columns: Array
+    values: Array
+
+    def times(self, coefficients: Array) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.bincount(self.rows, self.values * coefficients[self.columns])
 
 
 class Effect(Frozen):
@@ -48,9 +65,17 @@ class Design(Frozen):
     effects: tuple[Effect, ...] = ()
     warnings: tuple[str, ...] = ()
 
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout.of(self.blocks, int(self.intercept))
+
+    @cached_property
+    def _raw_powers(self) -> Expansion:
+        return self._expand({})
+
     @property
     def width(self) -> int:
-        return self.intercept + sum(block.size for block in self.blocks)
+        return self._layout.width
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -65,26 +90,27 @@ class Design(Frozen):
     @property
     def spread_blocks(self) -> list[Bumps | Splines]:
         """Those whose centres or knots are spread over a predictor's range."""
-        own = [block for block in self.blocks if isinstance(block, Bumps | Splines)]
-        return own + [s for b in self.blocks if isinstance(b, Monomial) for s in b.splines]
+        blocks = [block for block, _ in self.placed_runs()]
+        own = [block for block in blocks if isinstance(block, Bumps | Splines)]
+        return own + [s for b in blocks if isinstance(b, Monomial) for s in b.splines]
 
     @property
     def degree(self) -> int:
-        return max((block.size for block in self.blocks if isinstance(block, Powers)), default=1)
+        return max((b.size for b, _ in self.placed_runs() if isinstance(b, Powers)), default=1)
 
     def placed_blocks(self) -> Iterator[tuple[Block, slice]]:
         """Each block, with the place of its columns."""
-        start = int(self.intercept)
-        for block in self.blocks:
-            stop = start + block.size
-            yield block, slice(start, stop)
-            start = stop
+        return iter(self._layout.blocks)
+
+    def placed_runs(self) -> Iterator[tuple[Block | Lines, slice]]:
+        """The same, with neighbouring straight lines as one."""
+        return iter(self._layout.runs)
 
     def fill(self, x: Array, out: Array) -> None:
         """Write Zᵀ into the first rows of `out`."""
         if self.intercept:
             out[0] = 1
-        for block, place in self.placed_blocks():
+        for block, place in self.placed_runs():
             block.fill(x, out[place])
 
     def matrix(self, x: Array) -> Array:
@@ -116,17 +142,18 @@ class Design(Frozen):
 
     def to_terms(self) -> Array:
         """The upper triangular matrix that takes coefficients of Z to those of `terms`."""
-        return self.to_powers({})[0 if self.intercept else 1 :]
+        entries, shift = self._raw_powers, int(not self.intercept)
+        matrix = np.zeros((self.width + shift, self.width))
+        matrix[entries.rows, entries.columns] = entries.values
+        return matrix[shift:]
 
-    def to_powers(self, centres: Mapping[int, float]) -> Array:
-        """Like `to_terms`, for powers of x − `centres[column]`. Row 0 is always the constant.
+    def in_terms(self, coefficients: Array) -> Array:
+        """`to_terms() @ coefficients`, without that matrix."""
+        return self._raw_powers.times(coefficients)[-self.width :]
 
-        With any `centres`, a `Monomial` is left as it is.
-        """
-        matrix = np.zeros((self.width + (not self.intercept), self.width))
-        for row, column, value in self.expansion(centres, float):
-            matrix[row, column] = value
-        return matrix
+    def to_powers(self, centres: Mapping[int, float]) -> Expansion:
+        """For powers of x − `centres[column]`. Given any, a `Monomial` is left as it is."""
+        return self._expand(centres) if centres else self._raw_powers
 
     def exact_estimates(self, coefficients: Pair) -> Array:
         """`to_terms() @ coefficients` with no rounding, as the sums may cancel heavily."""
@@ -143,7 +170,7 @@ class Design(Frozen):
         for block, place in self.placed_blocks():
             blocks.append(block.truncated(degree) if isinstance(block, Powers) else block)
             kept += range(place.start, place.start + blocks[-1].size)
-        return self.model_copy(update={"blocks": tuple(blocks)}), kept
+        return self.changed(blocks=blocks), kept
 
     def expansion(
         self, centres: Mapping[int, float], number: Callable[[float], Any]
@@ -182,6 +209,10 @@ class Design(Frozen):
                     yield row_of[key], place.start, value
             else:
                 yield from ((row + index, place.start + index, 1) for index in range(block.size))
+
+    def _expand(self, centres: Mapping[int, float]) -> Expansion:
+        rows, columns, values = zip(*self.expansion(centres, float), strict=True)
+        return Expansion(np.array(rows), np.array(columns), np.array(values, dtype=float))
 
     def _rows_by_key(self) -> dict[Key, int]:
         """The row of `to_powers` for each raw term that a `Monomial` may contain."""

@@ -9,8 +9,9 @@ import numpy as np
 from regress_core.base import Array
 from regress_core.expressions.tree import Expression, total
 from regress_core.solvers.linear.blocks import Powers, Product, shifted
-from regress_core.solvers.linear.design import Design
+from regress_core.solvers.linear.design import Design, Expansion
 from regress_core.solvers.linear.extended import EPSILON
+from regress_core.solvers.linear.layout import Lines
 from regress_core.solvers.linear.monomials import Monomial
 
 TOLERANCE = 1e-9  # of the target's spread
@@ -32,17 +33,19 @@ def power_form(
     design: Design, coefficients: Array, estimates: Array, spread: float
 ) -> PowerForm | None:
     """Raw powers if they keep nine digits, else centred ones. None if neither will do."""
-    powers = [block for block in design.blocks if isinstance(block, Powers)]
     allowed = max(TOLERANCE * spread, 8 * EPSILON * abs(coefficients[0]) * design.intercept)
-    for centres in ({}, {block.column: _round_centre(block) for block in powers}):
-        matrix = design.to_powers(centres)
+
+    def will_do(centres: Mapping[int, float], powers: Expansion) -> bool:
         with np.errstate(all="ignore"):
-            error = EPSILON * _largest_values(design, centres) @ np.abs(matrix) @ abs(coefficients)
-        if error <= allowed:
-            if not centres:
-                return PowerForm({}, estimates[0] * design.intercept, estimates)
-            weights = matrix @ coefficients
-            return PowerForm(centres, weights[0], weights[-design.width :])
+            sizes = _largest_values(design, centres)[powers.rows] * np.abs(powers.values)
+            return bool(EPSILON * sizes @ np.abs(coefficients[powers.columns]) <= allowed)
+
+    if will_do({}, design.to_powers({})):
+        return PowerForm({}, estimates[0] * design.intercept, estimates)
+    centres = {b.column: _round_centre(b) for b in design.blocks if isinstance(b, Powers)}
+    if will_do(centres, powers := design.to_powers(centres)):
+        weights = powers.times(coefficients)
+        return PowerForm(centres, weights[0], weights[-design.width :])
     return None
 
 
@@ -50,15 +53,15 @@ def write_equation(design: Design, coefficients: Array, form: PowerForm | None) 
     """In the powers of `form` or, with none, in the nested products that the model itself uses."""
     constant = form.constant if form else coefficients[0] * design.intercept
     summands: list[Expression | float] = [constant] if design.intercept or constant else []
+    all_weights = (form.weights if form else coefficients).tolist()
     for block, place in design.placed_blocks():
-        weights = (form.weights if form else coefficients)[place]
-        if not weights.any():
+        if not any(weights := all_weights[place]):
             continue
         if form and isinstance(block, Powers):
             x = shifted(block.column, form.centres.get(block.column, 0.0))
             summands += [
                 weight * (x**power if power > 1 else x)
-                for power, weight in enumerate(weights.tolist(), start=1)
+                for power, weight in enumerate(weights, start=1)
                 if weight
             ]
         elif form and isinstance(block, Product) and not block.centred:
@@ -68,7 +71,7 @@ def write_equation(design: Design, coefficients: Array, form: PowerForm | None) 
             )
             summands.append(weights[0] * a * b)
         elif form and isinstance(block, Monomial) and not form.centres:
-            summands.append(block.times(float(weights[0]), centred=False))
+            summands.append(block.times(weights[0], centred=False))
         else:
             summands += block.summands(coefficients[place])
     return total(summands or [0.0])
@@ -90,8 +93,10 @@ def _largest_values(design: Design, centres: Mapping[int, float]) -> Array:
         return max(abs(block.low - centre), abs(block.high - centre))
 
     sizes = [1.0]
-    for block in design.blocks:
-        if isinstance(block, Powers):
+    for block, _ in design.placed_blocks() if centres else design.placed_runs():
+        if isinstance(block, Lines):
+            sizes.extend(np.maximum(np.abs(block.low), np.abs(block.high)))
+        elif isinstance(block, Powers):
             sizes.extend(reach(block) ** np.arange(1.0, block.size + 1))
         elif isinstance(block, Product) and not block.centred:
             sizes.append(reach(block.first) * reach(block.second))

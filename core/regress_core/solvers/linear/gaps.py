@@ -18,7 +18,7 @@ def across_ranges(factor: Factor) -> Array:
     """Rows of Z less its mean, which take each predictor with bumps or splines across its range."""
     design, r = factor.design, factor.r
     parts = [np.empty((0, design.width))]
-    for block, place in design.placed_blocks():
+    for block, place in design.placed_runs():
         if isinstance(block, Bumps | Splines):
             grid = np.linspace(block.low, block.high, POINTS_PER_FUNCTION * block.size + 1)
             part = np.zeros((design.width, len(grid)))

@@ -10,8 +10,9 @@ from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.solvers.linear.basis import Basis
 from regress_core.solvers.linear.blocks import Bumps, Powers, Product, Splines
-from regress_core.solvers.linear.design import Block, Design
+from regress_core.solvers.linear.design import Design
 from regress_core.solvers.linear.effects import name_empty_cells
+from regress_core.solvers.linear.layout import Block
 from regress_core.solvers.linear.monomials import Monomial, ReferenceLevel
 from regress_core.solvers.linear.placing import (
     column_range,

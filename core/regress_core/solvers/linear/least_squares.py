@@ -34,7 +34,7 @@ from regress_core.solvers.linear.learning import (
     count_terms,
     ways_to_shrink,
 )
-from regress_core.solvers.linear.model import LinearModel, Uncertainty, checked_to_terms
+from regress_core.solvers.linear.model import LinearModel, Uncertainty, check_representable
 from regress_core.solvers.linear.placing import varying_columns
 from regress_core.solvers.linear.rank import Reduction, drop_collinear
 from regress_core.solvers.linear.refinement import refine
@@ -84,14 +84,14 @@ def fit_least_squares(
     check_determined(data, basis)
     factor = factor_of(data, basis, task.part(0, 0.4))
     design, n_rows = factor.design, factor.n_rows
-    to_terms = checked_to_terms(design)
+    check_representable(design)
     reduction = drop_collinear(factor, task.part(0.4, 0.45))
     kept, lift = reduction.kept, reduction.lift
     root = lift @ reduction.inverse
     if SIGMA_X.name in data.roles:
         start = solve(factor, reduction)
         coefficients, root, rss = _allow_for_x_errors(data, design, start, root, task.quiet())
-        estimates = to_terms @ coefficients
+        estimates = design.in_terms(coefficients)
         weights = effective_weights(data, partial(design.predict, coefficients=coefficients))
         data = data.with_values(data.x, data.y, weights)
         factor = factorize(design, data, factor.offset, task.quiet())
@@ -101,7 +101,7 @@ def fit_least_squares(
         estimates = design.exact_estimates((coefficients, lift @ lost))
     else:
         coefficients, rss = solve(factor, reduction), reduction.residual**2
-        estimates = to_terms @ coefficients
+        estimates = design.in_terms(coefficients)
     dropped = sorted(set(range(design.width)) - set(kept))
     estimates[dropped] = 0
 

@@ -81,14 +81,14 @@ class LinearModel(Model):
         Unless given, `estimates` (the `term_coefficients`) and `rss` are derived, and `errors` from
         `uncertainty`.
         """
-        to_terms = checked_to_terms(factor.design)
+        check_representable(design := factor.design)
         if "estimates" not in fields:
-            fields["estimates"] = to_terms @ coefficients
+            fields["estimates"] = design.in_terms(coefficients)
         if "rss" not in fields:
             fields["rss"] = factor.rss(coefficients)
         if "errors" not in fields and (known := fields.get("uncertainty")):
-            fields["errors"] = np.sqrt(known.variance) * row_lengths(to_terms @ known.root)
-        return cls(design=factor.design, coefficients=coefficients, spread=factor.spread, **fields)
+            fields["errors"] = np.sqrt(known.variance) * row_lengths(design.to_terms() @ known.root)
+        return cls(design=design, coefficients=coefficients, spread=factor.spread, **fields)
 
     def with_errors(
         self,
@@ -219,14 +219,12 @@ class LinearModel(Model):
         return power_form(self.design, self.coefficients, self.term_coefficients, self.spread)
 
 
-def checked_to_terms(design: Design) -> Array:
-    """`design.to_terms()`, unless a coefficient in the user's units would not fit in a float."""
-    matrix = design.to_terms()
-    representable = (np.abs(matrix) < 1 / SMALLEST_SCALE).all(axis=0)
-    representable &= np.abs(matrix.diagonal()) > SMALLEST_SCALE
-    if not representable.all():
+def check_representable(design: Design) -> None:
+    """Refuse a term whose coefficient in the user's units would not fit in a float."""
+    entries = design.to_powers({})
+    sizes, own = np.abs(entries.values), entries.rows == entries.columns + (not design.intercept)
+    if (beyond := ~(sizes < 1 / SMALLEST_SCALE) | (own & (sizes <= SMALLEST_SCALE))).any():
         raise InputError(
-            f"{quoted([design.terms[representable.argmin()]])} is beyond the range of "
+            f"{quoted([design.terms[entries.columns[beyond].min()]])} is beyond the range of "
             "floating-point numbers. Lower the degree, or express the predictor in other units."
         )
-    return matrix

@@ -74,7 +74,7 @@ class Spectrum:
         if not self.penalty.intercept:
             root = np.column_stack([np.eye(len(root), 1) / factor.r[0, 0], root])
         if self.penalty.standardize:
-            return RidgeSolution(coefficients, factor.design.to_terms() @ coefficients, root, df)
+            return RidgeSolution(coefficients, factor.design.in_terms(coefficients), root, df)
         # The penalised coefficients are the user's own, and free of that product's cancellation.
         estimates = self.rotation @ gains
         if not self.penalty.intercept:

@@ -13,6 +13,7 @@ from regress_core.solvers.linear.blocks import Bumps, Powers, Product
 from regress_core.solvers.linear.design import INTERCEPT, Design
 from regress_core.solvers.linear.extended import EPSILON
 from regress_core.solvers.linear.factor import Factor
+from regress_core.solvers.linear.layout import Lines
 from regress_core.solvers.linear.monomials import Monomial, OneSpline, Wave
 
 ROUNDING = 3e-14  # relative error in a value saved with 15 digits, with a margin
@@ -89,16 +90,16 @@ def constant_warnings(design: Design) -> tuple[str, ...]:
 def column_noise(factor: Factor) -> Array:
     """How far rounding in the data could have moved each column, as a length."""
 
-    def rounding(block: Powers) -> float:
+    def rounding(block: Powers | Lines) -> Array:
         # A large offset leaves fewer digits for the part of x that varies.
-        node = block.nodes[0]
-        reach = max(block.high - node, node - block.low)
-        return min(ROUNDING * (1 + abs(node) / reach), LARGEST_ROUNDING)
+        node = block.nodes if isinstance(block, Lines) else block.nodes[0]
+        reach = np.maximum(block.high - node, node - block.low)
+        return np.asarray(np.minimum(ROUNDING * (1 + abs(node) / reach), LARGEST_ROUNDING))
 
     lengths = np.linalg.norm(factor.r, axis=0)
     noise: Array = ROUNDING * lengths
-    for block, place in factor.design.placed_blocks():
-        if isinstance(block, Powers):
+    for block, place in factor.design.placed_runs():
+        if isinstance(block, Powers | Lines):
             noise[place] = rounding(block) * lengths[place]
         elif isinstance(block, Product):
             noise[place] = (rounding(block.first) + rounding(block.second)) * lengths[place]

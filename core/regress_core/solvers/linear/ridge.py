@@ -20,7 +20,7 @@ from regress_core.solvers.linear.extended import EPSILON
 from regress_core.solvers.linear.factor import factor_of, weighted_chunks
 from regress_core.solvers.linear.gaps import across_ranges, is_held, proviso
 from regress_core.solvers.linear.inference import residual_statistics
-from regress_core.solvers.linear.model import LinearModel, Uncertainty, checked_to_terms
+from regress_core.solvers.linear.model import LinearModel, Uncertainty, check_representable
 from regress_core.solvers.linear.penalty import Penalty, RidgeSolution, Spectrum, decompose
 from regress_core.solvers.linear.rank import constant_warnings
 from regress_core.solvers.linear.raw_ridge import MAX_WIDTH, solve_in_decimal
@@ -256,7 +256,7 @@ def _learn_spectrum(
     data: Data, basis: Basis, penalty: Penalty, draft: bool, task: Task
 ) -> Spectrum:
     factor = factor_of(data, basis, task.part(0, 1, draft=draft))
-    checked_to_terms(factor.design)
+    check_representable(factor.design)
     return decompose(factor, penalty, task.quiet())
 
 

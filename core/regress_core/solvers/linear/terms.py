@@ -21,7 +21,8 @@ from regress_core.expressions.terms import (
     parse_terms,
 )
 from regress_core.solvers.linear.blocks import Splines
-from regress_core.solvers.linear.design import Block, Design, Effect, keys_of
+from regress_core.solvers.linear.design import Design, Effect, keys_of
+from regress_core.solvers.linear.layout import Block
 from regress_core.solvers.linear.monomials import (
     Atom,
     Key,
