@@ -72,12 +72,14 @@ def _by_power(
 
 def _likeliest_law(distances: Array, sizes: Array) -> tuple[float, float]:
     """The offset and the power."""
-    misfits = []
-    for offset in OFFSETS:
-        logs = np.log(distances + offset)
-        means = np.exp(-np.outer(POWERS, logs)) @ sizes / len(sizes)
-        misfits.append(np.log(means) + POWERS * logs.mean())
-    row, column = np.unravel_index(np.argmin(misfits), (len(OFFSETS), len(POWERS)))
+    logs = np.log(distances + np.array(OFFSETS)[:, None])
+    step, scaled = np.exp(-POWERS[1] * logs), np.tile(sizes, (len(OFFSETS), 1))
+    sums = np.empty((len(OFFSETS), len(POWERS)))
+    for place in range(len(POWERS)):  # they are evenly spaced, and products are quicker than powers
+        sums[:, place] = scaled.sum(axis=1)
+        scaled *= step
+    misfits = np.log(sums) + np.outer(logs.mean(axis=1), POWERS)
+    row, column = np.unravel_index(np.argmin(misfits), misfits.shape)
     return OFFSETS[row], float(POWERS[column])
 
 
