@@ -25,7 +25,7 @@ from regress_core.base.task import Task
 from regress_core.contract.params import parse_params
 from regress_core.fitting.dataset import Dataset
 from regress_core.fitting.dataset import prepare as prepare_dataset
-from regress_core.fitting.report import derive_from
+from regress_core.fitting.reporting import derive_from
 from regress_core.fitting.run import run
 from regress_core.host.guard import guarded
 from regress_core.host.registry import default_registry

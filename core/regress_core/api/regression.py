@@ -34,7 +34,7 @@ from regress_core.figures import list_views
 from regress_core.figures.curves import Pinned
 from regress_core.fitting.members import member_called
 from regress_core.fitting.metrics import Metrics
-from regress_core.fitting.report import Report
+from regress_core.fitting.report import Report, by_term
 from regress_core.fitting.run import Result, run
 from regress_core.prediction.calibration import Calibration, invert
 from regress_core.prediction.limits import Limits, limits_by_group
@@ -44,7 +44,6 @@ from regress_core.project.findings import Checks, Finding
 from regress_core.project.paper import PaperStyle
 from regress_core.project.project import Pin, Project
 from regress_core.project.validation import Validation
-from regress_core.sheet.names import unique_names
 from regress_core.storage.files import save_project
 from regress_core.validation.validate import Validated, validate
 
@@ -76,9 +75,7 @@ class Regression:
     @property
     def coefficients(self) -> dict[str, float]:
         """The estimate for each term. `report.summary.coefficients` has the errors and tests."""
-        rows = self.fit.summary.coefficients
-        terms = unique_names([row.term for row in rows])  # a column may be called “intercept”
-        return {term: row.estimate for term, row in zip(terms, rows, strict=True)}
+        return {term: row.estimate for term, row in by_term(self.fit.summary.coefficients).items()}
 
     @property
     def derived(self) -> dict[str, Coefficient]:

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 import typer
 
 from regress_core.base.formatting import quoted
+from regress_core.base.strict_json import strict_json
 from regress_core.cli.console import say, say_json, working
 from regress_core.cli.options import AsJson
 from regress_core.contract.method import MethodInfo, by_purpose
 from regress_core.contract.schema import ParamField, read_fields
-from regress_core.fitting.report import strict_json
 from regress_core.project.own_presets import own_presets
 
 WIDTH = 96

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from regress_core.base.errors import InputError
+from regress_core.base.strict_json import strict_json
 from regress_core.base.task import Task
 from regress_core.cli.console import complain, say, say_data, say_json, working
 from regress_core.cli.options import (
@@ -18,7 +19,6 @@ from regress_core.cli.options import (
     option,
 )
 from regress_core.export.equations import EquationStyle, write_equation
-from regress_core.fitting.report import strict_json
 
 if TYPE_CHECKING:
     from regress_core.api.regression import Regression

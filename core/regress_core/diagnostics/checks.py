@@ -1,7 +1,5 @@
 """Every check of a fit that needs no validation."""
 
-from collections.abc import Mapping
-
 from regress_core.base.formatting import quoted
 from regress_core.base.task import Task
 from regress_core.diagnostics.pattern import can_seek_pattern
@@ -33,15 +31,12 @@ NOT_CONVERGED = (
 
 def check_fit(fit: Fit, task: Task | None = None) -> Checks:
     """Found once for each fit. With groups, each is checked by itself."""
-    if "checks" not in fit.answers:
-        task, members = task or Task(), members_of(fit)
-        fit.answers["checks"] = _check_groups(members, task) if members else _check(fit, task)
-    checks: Checks = fit.answers["checks"]
-    return checks
+    return fit.answer(_check_groups if members_of(fit) else _check, task or Task())
 
 
-def _check_groups(members: Mapping[str, Fit], task: Task) -> Checks:
+def _check_groups(fit: Fit, task: Task) -> Checks:
     """One finding of each kind, in the words of the first group that has it."""
+    members = members_of(fit)
     labels, checks = list(members)[:MOST_GROUPS], {}
     for index, label in enumerate(labels):
         part = task.part(index / len(labels), (index + 1) / len(labels))

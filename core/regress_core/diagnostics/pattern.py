@@ -23,9 +23,8 @@ from regress_core.expressions.terms import PERIOD_DAYS
 from regress_core.fitting.coding import SECONDS_IN
 from regress_core.fitting.dataset import Dataset
 from regress_core.fitting.fit import Fit
-from regress_core.fitting.fitted_values import fitted_values
 from regress_core.fitting.held_out import held_out_values
-from regress_core.fitting.members import members_of
+from regress_core.fitting.members import own_fits
 from regress_core.sheet.moments import DAY
 
 Shape: TypeAlias = Literal["line", "curve", "product", "season", "means"]
@@ -44,7 +43,7 @@ CLIPPED_AT_MEDIANS = 5
 
 
 class Rival(NamedTuple):
-    """Columns to add to the model, and those `held` that it is known to have already.
+    """A more flexible model: columns `added` to the fit, beside those `held` that it has already.
 
     It is one of `tries` like it, which share the false alarm rate.
     """
@@ -59,7 +58,7 @@ class Rival(NamedTuple):
 
 @dataclass(frozen=True)
 class Pattern:
-    """What the best rival found `along` columns of x. It leaves `rmse_ratio` of the scatter."""
+    """A shape in the residuals, `along` columns of x. Its rival leaves `rmse_ratio` of the scatter."""
 
     shape: Shape
     along: tuple[int, ...]
@@ -84,12 +83,12 @@ class _Sample:
 
 def can_seek_pattern(fit: Fit) -> bool:
     n_rows = len(fit.dataset.data.y)
-    return n_rows >= FEWEST_ROWS and n_rows > _count_parameters(fit) + FEWEST_FREEDOM
+    return n_rows >= FEWEST_ROWS and n_rows > _count_terms(fit) + FEWEST_FREEDOM
 
 
 def find_pattern(fit: Fit, task: Task) -> Pattern | None:
     """The rival with the lowest BIC, among those that are better at 1% and by 5% in RMSE."""
-    fitted = fitted_values(fit, task.quiet())
+    fitted = fit.predict_used_transformed(task.quiet())
     residuals = residuals_from(fit, fitted, task.quiet())
     if not can_seek_pattern(fit) or is_rounding(residuals.values, fitted):
         return None
@@ -107,7 +106,7 @@ def find_pattern(fit: Fit, task: Task) -> Pattern | None:
         np.column_stack([np.ones(len(x)), *map(to_unit_range, plain)]),
         data.roles[CLUSTER.name][rows] if CLUSTER.name in data.roles else None,
         data.calendar is not None,
-        _count_parameters(fit),
+        _count_terms(fit),
     )
     # One wild row must not pass for a bend. But to clip a skewed kind would move its mean.
     limit = CLIPPED_AT_MEDIANS * np.median(np.abs(sample.residuals)) if residuals.normal else 1
@@ -134,10 +133,10 @@ def find_pattern(fit: Fit, task: Task) -> Pattern | None:
 
 def leaves_pattern(fit: Fit, task: Task) -> bool:
     """In any of its groups, if it has them."""
-    return any(find_pattern(each, task) for each in members_of(fit).values() or [fit])
+    return any(find_pattern(each, task) for each in own_fits(fit))
 
 
-def _count_parameters(fit: Fit) -> int:
+def _count_terms(fit: Fit) -> int:
     return max(sum(bool(row.estimate) for row in fit.summary.coefficients), 1)
 
 

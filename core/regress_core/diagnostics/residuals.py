@@ -11,7 +11,6 @@ from regress_core.base.chunks import chunks_of
 from regress_core.base.task import Task
 from regress_core.contract.loss import Residuals
 from regress_core.fitting.fit import Fit
-from regress_core.fitting.fitted_values import fitted_values
 from regress_core.fitting.held_out import held_out_values
 from regress_core.host.guard import checked_residuals
 
@@ -52,7 +51,7 @@ def residuals_of(fit: Fit, task: Task) -> tuple[Array, Residuals]:
     """
     held_out = held_out_values(fit, task.part(0, 0.4))
     if held_out is None:
-        fitted = fitted_values(fit, task.part(0.4, 0.8))
+        fitted = fit.predict_used_transformed(task.part(0.4, 0.8))
         return fitted, residuals_from(fit, fitted, task.part(0.8, 1))
     found = residuals_from(fit, held_out, task.part(0.8, 1))
     return held_out, replace(found, title=f"{found.title}, held out")

@@ -39,6 +39,12 @@ def terms_parameter(fit: Fit) -> str | None:
     return next((field.name for field in fields if field.kind == "terms"), None)
 
 
+def written_terms(fit: Fit) -> str:
+    """The line of terms that it was given, if any."""
+    parameter = terms_parameter(fit)
+    return str(fit.param_values[parameter]).strip() if parameter else ""
+
+
 def bounded(dataset: Dataset, most_rows: int) -> Dataset:
     n_rows = len(dataset.data.y)
     return dataset if n_rows <= most_rows else dataset.subset(sample_positions(n_rows, most_rows))

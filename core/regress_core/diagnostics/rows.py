@@ -8,8 +8,9 @@ import numpy as np
 
 from regress_core.base import Array
 from regress_core.base.formatting import count, format_number, quoted
+from regress_core.diagnostics.pattern import FALSE_ALARM_RATE
 from regress_core.diagnostics.residuals import NO_SLACK, RowDiagnostics
-from regress_core.diagnostics.rivals import terms_parameter
+from regress_core.diagnostics.rivals import terms_parameter, written_terms
 from regress_core.diagnostics.scatter import local_scatter
 from regress_core.expressions.terms import parse_terms, write_terms
 from regress_core.fitting.automatic import fields_of, set_params
@@ -20,7 +21,6 @@ from regress_core.sheet.table import Table
 
 HIGH_INFLATION = 10
 FEWEST_FREEDOM = 2.5  # with fewer residual degrees of freedom, no row stands out from the rest
-FALSE_ALARM_RATE = 0.01
 NAMED_ROWS = 5
 ROBUST_METHOD = "robust"
 
@@ -132,7 +132,7 @@ def _drop(fit: Fit, coded_name: str) -> tuple[Remedy, ...]:
     features = tuple(each for each in roles.features if each != name)
     if name is None or not features:
         return ()
-    if (parameter := terms_parameter(fit)) and (written := fit.param_values[parameter].strip()):
+    if (parameter := terms_parameter(fit)) and (written := written_terms(fit)):
         kept = [term for term in parse_terms(written) if all(p.name != name for p in term)]
         return (set_params(f"Drop {name}", {parameter: write_terms(kept)}),) if kept else ()
     transforms = {column: how for column, how in roles.transforms.items() if column != name}

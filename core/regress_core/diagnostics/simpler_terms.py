@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from regress_core.diagnostics.rivals import terms_parameter
+from regress_core.diagnostics.rivals import terms_parameter, written_terms
 from regress_core.expressions.terms import Piece, Term, parse_terms, write_terms
 from regress_core.fitting.automatic import set_params
 from regress_core.fitting.fit import Fit
@@ -14,13 +14,13 @@ SIZES = (1, 2, 3, 5, 8, 14, 30)
 SMALLEST_SPLINE = 4
 MOST_RIVALS = 12
 
-Rival = tuple[str, list[Term]]
+Labelled = tuple[str, list[Term]]
 
 
 def simpler_terms(fit: Fit) -> list[Remedy]:
     """With stiffer curves or fewer interactions. Every predictor stays, and so does every row."""
     parameter = terms_parameter(fit)
-    if not parameter or not (written := fit.param_values[parameter].strip()):
+    if not parameter or not (written := written_terms(fit)):
         return []
     terms = parse_terms(written)
     names, rivals = _names(terms), dict[str, str]()
@@ -40,7 +40,7 @@ def _names(terms: Sequence[Term]) -> list[str]:
     return list(dict.fromkeys(piece.name for term in terms for piece in term))
 
 
-def _without_interactions(terms: list[Term]) -> Iterator[Rival]:
+def _without_interactions(terms: list[Term]) -> Iterator[Labelled]:
     """Without any, and then without each that no other rests on."""
     products = [term for term in terms if len(term) > 1]
     if len(products) > 1:
@@ -50,7 +50,7 @@ def _without_interactions(terms: list[Term]) -> Iterator[Rival]:
             yield f"Drop {write_terms([product])}", [term for term in terms if term != product]
 
 
-def _stiffer(terms: list[Term], names: Sequence[str]) -> Iterator[Rival]:
+def _stiffer(terms: list[Term], names: Sequence[str]) -> Iterator[Labelled]:
     label = f"Use a simpler curve in {names[0]}" if len(names) == 1 else "Use simpler curves"
     for size in SIZES:
         capped = (

@@ -12,7 +12,13 @@ from regress_core.diagnostics.pattern import (
     Pattern,
     find_pattern,
 )
-from regress_core.diagnostics.rivals import bounded, fit_rival, other_settings, terms_parameter
+from regress_core.diagnostics.rivals import (
+    bounded,
+    fit_rival,
+    other_settings,
+    terms_parameter,
+    written_terms,
+)
 from regress_core.expressions.terms import Piece
 from regress_core.expressions.tokens import write_name
 from regress_core.fitting.automatic import set_params
@@ -80,8 +86,7 @@ def _mean_loss(fit: Fit, loss: LossFunction | None, task: Task) -> float:
 def _remedies(fit: Fit, pattern: Pattern, *, other_methods: bool) -> Iterator[Remedy]:
     """Simplest first. With several predictors, a term in one is simpler than a setting for all."""
     features, parameter = fit.dataset.roles.features, terms_parameter(fit)
-    written = fit.param_values[parameter].strip() if parameter else ""
-    by_terms = []
+    written, by_terms = written_terms(fit), []
     for label, addition in _additions(fit, pattern):
         terms = f"{written or ' + '.join(map(write_name, features))} + {addition}"
         if parameter:

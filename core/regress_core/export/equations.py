@@ -61,7 +61,7 @@ def write_equation(report: Report, style: EquationStyle = "display") -> Equation
 
 def _for_each_group(report: Report, style: EquationStyle) -> Equation:
     """A line for each group or, in Python, a function for each and a dict of them."""
-    fitted = {group.label: group.report for group in report.groups if group.report}
+    fitted = report.own_reports
     labels = list(fitted)[: MOST_DISPLAYED if style == "display" else None]
     written = [write_equation(fitted[label], style) for label in labels]
     notes = tuple(dict.fromkeys(note for each in written for note in each.notes))

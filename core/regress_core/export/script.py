@@ -12,7 +12,7 @@ import numpy as np
 from regress_core.base.atomic import write_file
 from regress_core.base.errors import RegressError
 from regress_core.base.task import Task
-from regress_core.fitting.report import derive_from
+from regress_core.fitting.reporting import derive_from
 from regress_core.fitting.run import Result
 from regress_core.project.project import Project
 from regress_core.sheet.filtering import names_unseen_labels

@@ -7,12 +7,12 @@ Each takes the key of one of `list_views`, and falls back on the default view.
 """
 
 from regress_core.figures.axes import can_be_log
-from regress_core.figures.choices import FitView, choose_view, list_views
 from regress_core.figures.composition import compose, draw_fit
 from regress_core.figures.curves import ModelLayers, build_model_layers
 from regress_core.figures.data_plot import build_data_plot
-from regress_core.figures.residuals import RowLayers, build_row_layers
+from regress_core.figures.row_layers import RowLayers, build_row_layers
 from regress_core.figures.series import draw_replicates_as
+from regress_core.figures.views import FitView, choose_view, list_views
 
 __all__ = [
     "FitView",

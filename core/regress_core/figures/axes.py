@@ -8,8 +8,8 @@ from regress_core.base import Array
 from regress_core.base.chunks import sample_positions
 from regress_core.contract.data import Data
 from regress_core.contract.views import Axis
-from regress_core.figures.choices import FitView
-from regress_core.figures.predictor_values import CURVE_POINTS, sweep_of
+from regress_core.figures.predictor_values import CURVE_POINTS, trace_of
+from regress_core.figures.views import FitView
 from regress_core.fitting.coding import Coder
 from regress_core.fitting.dataset import Dataset
 from regress_core.project.style import FigureStyle
@@ -45,10 +45,10 @@ def can_be_log(view: FitView, coder: Coder | None) -> bool:
     return bool(flat and coder and coder.kind == "number" and coder.high > 0)
 
 
-def sweep_along(dataset: Dataset, coder: Coder, axis: Axis) -> tuple[Array, Array]:
-    """Like `sweep_of`, but even on a log axis, where zero is a short line set apart."""
+def trace_along(dataset: Dataset, coder: Coder, axis: Axis) -> tuple[Array, Array]:
+    """Like `trace_of`, but even on a log axis, where zero is a short line set apart."""
     if axis.scale != "log":
-        return sweep_of(coder)
+        return trace_of(coder)
     least = _survey(dataset, coder)[0]
     values = np.geomspace(least, coder.high, CURVE_POINTS)
     if axis.zero is None:
@@ -59,11 +59,11 @@ def sweep_along(dataset: Dataset, coder: Coder, axis: Axis) -> tuple[Array, Arra
     return np.append(np.zeros(3), values), np.append(places, values)
 
 
-def sweep_groups(
+def trace_groups(
     dataset: Dataset, coder: Coder, axis: Axis, groups: list[int]
 ) -> tuple[Array, Array]:
-    """Like `sweep_along`, with a row for each group, which spans only that group's own rows."""
-    values, places = (np.tile(each, (len(groups), 1)) for each in sweep_along(dataset, coder, axis))
+    """Like `trace_along`, with a row for each group, which spans only that group's own rows."""
+    values, places = (np.tile(each, (len(groups), 1)) for each in trace_along(dataset, coder, axis))
     if coder.kind == "category" or coder.low == coder.high:
         return values, places
     column = dataset.coding.names.index(coder.coded_names[0])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from regress_core.contract.views import Plot
 from regress_core.figures.curves import ModelLayers, Pinned, build_model_layers
 from regress_core.figures.data_plot import build_data_plot
-from regress_core.figures.residuals import RowLayers, build_row_layers
+from regress_core.figures.row_layers import RowLayers, build_row_layers
 from regress_core.fitting.fit import Fit
 from regress_core.project.style import AUTOMATIC, FigureStyle
 

@@ -9,17 +9,18 @@ import numpy as np
 
 from regress_core.base import Array
 from regress_core.contract.views import NEUTRAL, STARTING_VALUES, Band, Layer, Line, Points, Surface
-from regress_core.figures.axes import sweep_along, sweep_groups, x_axis_of
-from regress_core.figures.choices import FitView, choose_view
+from regress_core.figures.axes import trace_along, trace_groups, x_axis_of
 from regress_core.figures.figure import PALETTE
-from regress_core.figures.interactions import InteractionPartner, find_crossing
+from regress_core.figures.interactions import InteractionPartner, find_partner
 from regress_core.figures.placing import place_rows, sample_rows
-from regress_core.figures.predictor_values import PredictorValues, fill_gaps
+from regress_core.figures.predictor_values import PredictorValues, with_blanks
 from regress_core.figures.series import level_label, shown_levels
+from regress_core.figures.views import FitView, choose_view
 from regress_core.fitting.coding import Coder
 from regress_core.fitting.dataset import Dataset
 from regress_core.fitting.fit import Fit
 from regress_core.fitting.held_out import may_hold_out
+from regress_core.fitting.weights import RULES_OF_X, by_rule
 from regress_core.project.style import AUTOMATIC, FigureStyle
 
 SURFACE_POINTS = 48
@@ -42,8 +43,8 @@ class ModelLayers:
     while_editing: Sequence[Layer] = ()
 
 
-class _Sweep(NamedTuple):
-    """`values` across the range of the predictor `along` the x axis, and their `places` on it.
+class _Trace(NamedTuple):
+    """Where a curve is drawn: `values` of the predictor `along` the x axis, and their `places`.
 
     Groups have a row of each.
     """
@@ -64,8 +65,8 @@ def build_model_layers(
     """`pinned` has (name, fit) pairs. For a preview on a sample, `shown` is the whole dataset."""
     dataset = shown or fit.dataset
     view = choose_view(dataset.coding, key)
-    crossing = find_crossing(fit, dataset, view)
-    stand_in = _sampled_points(fit, dataset, view, crossing) if view.points_follow_fit else []
+    partner = find_partner(fit, dataset, view)
+    stand_in = _sampled_points(fit, dataset, view, partner) if view.points_follow_fit else []
     if view.along is None:
         if may_hold_out(fit):
             stand_in = []  # fitted values would promise more than the held-out ones will keep
@@ -75,28 +76,28 @@ def build_model_layers(
     if view.across and view.kind == "surface":
         return ModelLayers(under=[_surface(fit, dataset, view.along, view.across)])
     axis = x_axis_of(dataset, view, style)
-    sweep = _Sweep(view.along, *sweep_along(dataset, view.along, axis))
-    if crossing:
-        return replace(_level_curves(fit, dataset, sweep, crossing, pinned), stand_in=stand_in)
+    trace = _Trace(view.along, *trace_along(dataset, view.along, axis))
+    if partner:
+        return replace(_level_curves(fit, dataset, trace, partner, pinned), stand_in=stand_in)
     if view.across is None:
-        return replace(_one_curve(fit, dataset, sweep, pinned), stand_in=stand_in)
+        return replace(_one_curve(fit, dataset, trace, pinned), stand_in=stand_in)
     levels = shown_levels(view.across, style)
     if view.across.is_group:
-        sweep = _Sweep(view.along, *sweep_groups(dataset, view.along, axis, levels))
+        trace = _Trace(view.along, *trace_groups(dataset, view.along, axis, levels))
     labels = [level_label(view.across, level) for level in levels]
     return _level_curves(
-        fit, dataset, sweep, InteractionPartner(view.across, np.array(levels), labels), pinned
+        fit, dataset, trace, InteractionPartner(view.across, np.array(levels), labels), pinned
     )
 
 
-def _one_curve(fit: Fit, dataset: Dataset, sweep: _Sweep, pinned: Pinned) -> ModelLayers:
-    along, values, places = sweep
+def _one_curve(fit: Fit, dataset: Dataset, trace: _Trace, pinned: Pinned) -> ModelLayers:
+    along, values, places = trace
     predictors = PredictorValues.through(dataset, {along.name: values})
     x, known = predictors.code_for(fit)
     predicted = fit.predict_coded(x)
     intervals = fit.intervals_coded(x, weights=_rule_weights(fit, predictors, known, predicted))
     bands = [
-        Band(places, fill_gaps(pair[0], known), fill_gaps(pair[1], known), label, faint=faint)
+        Band(places, with_blanks(pair[0], known), with_blanks(pair[1], known), label, faint=faint)
         for label, pair, faint in [
             ("95% prediction", intervals.prediction, True),
             (CONFIDENCE, intervals.confidence, False),
@@ -111,30 +112,30 @@ def _one_curve(fit: Fit, dataset: Dataset, sweep: _Sweep, pinned: Pinned) -> Mod
     ]
     guides, start = fit.guides_coded(x), []
     if STARTING_VALUES in guides:
-        heights = fill_gaps(guides.pop(STARTING_VALUES), known)
+        heights = with_blanks(guides.pop(STARTING_VALUES), known)
         start = [Line(places, heights, STARTING_VALUES, NEUTRAL, "dashed")]
     for name, guide in guides.items():
-        lines.append(Line(places, fill_gaps(guide, known), name, next(colors), "dashed"))
+        lines.append(Line(places, with_blanks(guide, known), name, next(colors), "dashed"))
     return ModelLayers(
-        bands, [*lines, Line(places, fill_gaps(predicted, known), fit.name)], while_editing=start
+        bands, [*lines, Line(places, with_blanks(predicted, known), fit.name)], while_editing=start
     )
 
 
 def _level_curves(
-    fit: Fit, dataset: Dataset, sweep: _Sweep, crossing: InteractionPartner, pinned: Pinned
+    fit: Fit, dataset: Dataset, trace: _Trace, partner: InteractionPartner, pinned: Pinned
 ) -> ModelLayers:
-    shape = (len(crossing.values), sweep.values.shape[-1])
-    values, places = np.broadcast_to(sweep.values, shape), np.broadcast_to(sweep.places, shape)
+    shape = (len(partner.values), trace.values.shape[-1])
+    values, places = np.broadcast_to(trace.values, shape), np.broadcast_to(trace.places, shape)
     varied = {
-        sweep.along.name: values.ravel(),
-        crossing.coder.name: np.repeat(crossing.values, shape[1]),
+        trace.along.name: values.ravel(),
+        partner.coder.name: np.repeat(partner.values, shape[1]),
     }
     predictors = PredictorValues.through(dataset, varied)
     x, known = predictors.code_for(fit)
     bands = []
     if confidence := fit.intervals_coded(x).confidence:
         finite = (np.where(np.isfinite(bound), bound, np.nan) for bound in confidence)
-        lower, upper = (fill_gaps(bound, known).reshape(shape) for bound in finite)
+        lower, upper = (with_blanks(bound, known).reshape(shape) for bound in finite)
         bands = [Band(places[i], lower[i], upper[i], color=i) for i in range(shape[0])]
 
     lines = []
@@ -145,8 +146,8 @@ def _level_curves(
         if predictors.suits(other):
             heights = np.pad(predictors.predict(other).reshape(shape), [(0, 0), (0, 1)])
             lines.append(Line(broken, heights.ravel(), name, next(colors), "faint"))
-    for i, curve in enumerate(fill_gaps(fit.predict_coded(x), known).reshape(shape)):
-        lines.append(Line(places[i], curve, crossing.labels[i], i))
+    for i, curve in enumerate(with_blanks(fit.predict_coded(x), known).reshape(shape)):
+        lines.append(Line(places[i], curve, partner.labels[i], i))
     return ModelLayers(bands, lines)
 
 
@@ -158,22 +159,19 @@ def _surface(fit: Fit, dataset: Dataset, first: Coder, second: Coder) -> Surface
 
 
 def _sampled_points(
-    fit: Fit, dataset: Dataset, view: FitView, crossing: InteractionPartner | None
+    fit: Fit, dataset: Dataset, view: FitView, partner: InteractionPartner | None
 ) -> list[Points]:
     rows = sample_rows(dataset)
     points = Points(*place_rows(fit, dataset, view, rows), view.points_label, rows=rows)
-    return crossing.split(dataset, points, rows) if crossing else [points]
+    return partner.split(dataset, points, rows) if partner else [points]
 
 
 def _rule_weights(
     fit: Fit, predictors: PredictorValues, known: Array, predicted: Array
 ) -> Array | None:
     """What a rule such as 1/x² would weigh these rows, so that the prediction band fans out."""
-    rule = fit.dataset.roles.weight_rule
-    if rule is None:
+    roles = fit.dataset.roles
+    if roles.weight_rule is None:
         return None
-    first = fit.dataset.coding.features[0].name
-    source = predictors.values[first][known] if rule in ("1/x", "1/x^2") else predicted
-    with np.errstate(all="ignore"):
-        weights: Array = 1 / source if rule == "1/x" else 1 / source**2
-    return weights
+    first = predictors.values[fit.dataset.coding.features[0].name][known]
+    return by_rule(roles, first if roles.weight_rule in RULES_OF_X else predicted)

@@ -8,9 +8,9 @@ from regress_core.base import Array
 from regress_core.base.formatting import count
 from regress_core.contract.views import NEUTRAL, Axis, Layer, Plot, Points
 from regress_core.figures.axes import x_axis_of, y_axis_of
-from regress_core.figures.choices import FitView, choose_view
 from regress_core.figures.predictor_values import values_at
 from regress_core.figures.series import among_shown, draw_rows, shown_levels
+from regress_core.figures.views import FitView, choose_view
 from regress_core.fitting.coding import Coder
 from regress_core.fitting.dataset import Dataset
 from regress_core.project.style import AUTOMATIC, FigureStyle

@@ -53,12 +53,11 @@ def shares_of(span: Span, values: ArrayLike) -> Array:
 def span_of(axis: Axis, values: ArrayLike) -> Span | None:
     """The span of the values that can be drawn."""
     straight = straighten(axis, values)
-    if straight.size and math.isfinite(low := straight.min()) & math.isfinite(
-        high := straight.max()
-    ):
-        return float(low), float(high)
-    finite = straight[np.isfinite(straight)]
-    return (float(finite.min()), float(finite.max())) if finite.size else None
+    low, high = straight.min(initial=np.inf), straight.max(initial=-np.inf)
+    if not (math.isfinite(low) and math.isfinite(high)):  # only then is a copy needed
+        finite = straight[np.isfinite(straight)]
+        low, high = finite.min(initial=np.inf), finite.max(initial=-np.inf)
+    return (float(low), float(high)) if low <= high else None
 
 
 def union(spans: Iterable[Span | None]) -> Span | None:

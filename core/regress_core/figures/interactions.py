@@ -7,8 +7,8 @@ import numpy as np
 from regress_core.base import Array
 from regress_core.base.formatting import format_number
 from regress_core.contract.views import NEUTRAL, Points
-from regress_core.figures.choices import MAX_LEVEL_CURVES, FitView
 from regress_core.figures.predictor_values import values_at
+from regress_core.figures.views import MAX_LEVEL_CURVES, FitView
 from regress_core.fitting.coding import Coder
 from regress_core.fitting.dataset import Dataset
 from regress_core.fitting.fit import Fit
@@ -48,7 +48,7 @@ class InteractionPartner:
         ]
 
 
-def find_crossing(fit: Fit, dataset: Dataset, view: FitView) -> InteractionPartner | None:
+def find_partner(fit: Fit, dataset: Dataset, view: FitView) -> InteractionPartner | None:
     """In an effect plot, the first category that the predictor interacts with, or else number."""
     if view.kind != "effect" or view.along is None:
         return None

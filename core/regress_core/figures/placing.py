@@ -3,9 +3,10 @@
 import numpy as np
 
 from regress_core.base import Array
-from regress_core.figures.choices import FitView
-from regress_core.figures.interactions import InteractionPartner, find_crossing
-from regress_core.figures.predictor_values import PredictorValues, sweep_of, values_at
+from regress_core.base.task import Task
+from regress_core.figures.interactions import InteractionPartner, find_partner
+from regress_core.figures.predictor_values import PredictorValues, trace_of, values_at
+from regress_core.figures.views import FitView
 from regress_core.fitting.coding import Coder
 from regress_core.fitting.dataset import Dataset
 from regress_core.fitting.fit import Fit
@@ -28,33 +29,32 @@ def place_rows(fit: Fit, dataset: Dataset, view: FitView, rows: Array) -> tuple[
         return predictors.predict(fit), actual
     x = predictors.values[view.along.name]
     varied = {view.along.name: x}
-    if crossing := find_crossing(fit, dataset, view):
-        lines = crossing.lines_of(predictors.values[crossing.coder.name])
-        varied[crossing.coder.name] = crossing.values[lines]
+    if partner := find_partner(fit, dataset, view):
+        lines = partner.lines_of(predictors.values[partner.coder.name])
+        varied[partner.coder.name] = partner.values[lines]
     curve = PredictorValues.through(dataset, varied).predict_transformed(fit)
     return x, target.decode(curve + target.encode(actual) - predictors.predict_transformed(fit))
 
 
-def partial_residuals(fit: Fit, along: Coder, crossing: InteractionPartner | None) -> Array:
+def partial_residuals(fit: Fit, along: Coder, partner: InteractionPartner | None) -> Array:
     """For each used row, the effect's curve at its value plus its residual, on the fitted scale.
 
     The curve is interpolated between sampled rows, which spares a second pass of the model.
     """
     dataset = fit.dataset
     target, data = dataset.coding.target, dataset.data
-    knots = np.union1d(sweep_of(along)[0], values_at(dataset, along, sample_rows(dataset)))
+    knots = np.union1d(trace_of(along)[0], values_at(dataset, along, sample_rows(dataset)))
     x = along.encode(dataset.values(along))
 
     def interpolate(at: Array, held: dict[str, Array]) -> Array:
         predictors = PredictorValues.through(dataset, {along.name: knots, **held})
         return np.asarray(np.interp(at, along.encode(knots), predictors.predict_transformed(fit)))
 
-    if crossing is None:
+    if partner is None:
         curve = interpolate(x, {})
     else:
-        curve, lines = np.empty(len(x)), crossing.lines_of(dataset.values(crossing.coder))
-        for line, value in enumerate(crossing.values):
-            own = lines % len(crossing.values) == line
-            curve[own] = interpolate(x[own], {crossing.coder.name: np.full(len(knots), value)})
-    fitted = fit.predict_transformed(data.x, None) if target.transform else fit.fitted
-    return target.decode(curve + (data.y - fitted))
+        curve, lines = np.empty(len(x)), partner.lines_of(dataset.values(partner.coder))
+        for line, value in enumerate(partner.values):
+            own = lines % len(partner.values) == line
+            curve[own] = interpolate(x[own], {partner.coder.name: np.full(len(knots), value)})
+    return target.decode(curve + (data.y - fit.predict_used_transformed(Task())))

@@ -66,7 +66,7 @@ class PredictorValues:
 
     def predict_transformed(self, fit: Fit) -> Array:
         x, known = self.code_for(fit)
-        return fill_gaps(fit.predict_transformed(x, None), known)
+        return with_blanks(fit.predict_transformed(x, None), known)
 
 
 def values_at(dataset: Dataset, coder: Coder, rows: Array) -> Array:
@@ -74,14 +74,14 @@ def values_at(dataset: Dataset, coder: Coder, rows: Array) -> Array:
     return coder.filled(coder.read_numbers(dataset.table, rows))
 
 
-def fill_gaps(values: Array, known: Array) -> Array:
+def with_blanks(values: Array, known: Array) -> Array:
     """`values` where `known`, and NaN elsewhere."""
     filled = np.full(len(known), np.nan)
     filled[known] = values
     return filled
 
 
-def sweep_of(coder: Coder) -> tuple[Array, Array]:
+def trace_of(coder: Coder) -> tuple[Array, Array]:
     """Values across a predictor's range, and their places on its axis.
 
     A level is a short line about its tick, followed by a gap.

@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 
 from regress_core.base import Array
+from regress_core.contract.role import SIGMA_X
 from regress_core.contract.views import SERIES_MARKERS, ErrorBars, Layer, Marker, Points
-from regress_core.figures.choices import MAX_LEVEL_CURVES, FitView
 from regress_core.figures.predictor_values import values_at
+from regress_core.figures.views import MAX_LEVEL_CURVES, FitView
 from regress_core.fitting.coding import Coder
 from regress_core.fitting.dataset import Dataset
 from regress_core.project.style import FigureStyle, Replicates
@@ -96,7 +97,7 @@ def draw_replicates_as(dataset: Dataset, view: FitView, style: FigureStyle) -> R
     usual = np.bincount(sizes).argmax()
     balanced = 1 < usual <= MOST_REPLICATES and np.mean(sizes == usual) >= 0.6
     balanced = balanced and not dataset.coding.target.levels
-    return "sd" if balanced and "sigma" not in dataset.roles.others else "each"
+    return "sd" if balanced and not dataset.roles.sigma else "each"
 
 
 def _marker(color: int) -> Marker:
@@ -119,7 +120,7 @@ def _known_errors(dataset: Dataset, points: Points) -> Iterator[ErrorBars]:
         arms = dataset.table.column(column).values[points.rows]
         return ErrorBars(axis, at, middle - arms, middle + arms, color=points.color)
 
-    if column := dataset.roles.others.get("sigma"):
+    if column := dataset.roles.sigma:
         yield bars("y", column, points.x, points.y)
-    if column := dataset.roles.others.get("sigma_x"):
+    if column := dataset.roles.others.get(SIGMA_X.name):
         yield bars("x", column, points.y, points.x)

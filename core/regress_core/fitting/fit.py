@@ -1,9 +1,9 @@
 """One method fitted to one dataset, which may be a fold or a sample."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -32,6 +32,7 @@ from regress_core.host.guard import (
 from regress_core.project.suitability import why_unsuited
 
 PREDICTION_CHUNK_ROWS = 16_384  # a slow model can be cancelled between chunks
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +43,13 @@ class Fit:
     method: Method
     params: Params
     model: Model
-    _fitted: Array | None = field(default=None, init=False, repr=False)
 
     @classmethod
     def of(cls, dataset: Dataset, method: Method, params: Params, model: Model) -> "Fit":
         """With only the rows that `model` fits, weighted as it leaves them."""
-        return cls(as_weighted_by(method, model, rows_of(model, dataset)), method, params, model)
+        return cls(
+            as_weighted_by(method, model, _fitted_rows(model, dataset)), method, params, model
+        )
 
     @cached_property
     def param_values(self) -> dict[str, Any]:
@@ -55,9 +57,15 @@ class Fit:
         return self.params.model_dump(mode="json")
 
     @cached_property
-    def answers(self) -> dict[str, Any]:
+    def answers(self) -> dict[Hashable, Any]:
         """Where questions about this fit keep what is slow to work out again."""
         return {}
+
+    def answer(self, question: "Callable[[Fit, Task], T]", task: Task) -> T:
+        """`question(self, task)`, which is worked out only once."""
+        if question not in self.answers:
+            self.answers[question] = question(self, task)
+        return cast(T, self.answers[question])
 
     @cached_property
     def summary(self) -> Summary:
@@ -75,10 +83,13 @@ class Fit:
 
     def predict_used(self, task: Task) -> Array:
         """The prediction for each used row, in the target's own units. It is found only once."""
-        if (fitted := self._fitted) is None:
-            fitted = self.predict_coded(self.dataset.data.x, task, finite=True)
-            object.__setattr__(self, "_fitted", fitted)
-        return fitted
+        return self.answer(_predict_used, task)
+
+    def predict_used_transformed(self, task: Task) -> Array:
+        """Like `predict_used`, but on the scale of `Data.y`."""
+        if self.dataset.coding.target.transform is None:
+            return self.predict_used(task)
+        return self.predict_transformed(self.dataset.data.x, task, finite=True)
 
     def predict_coded(self, x: Array, task: Task | None = None, *, finite: bool = False) -> Array:
         """Predictions in the target's own units, for rows coded like `Data.x`."""
@@ -120,6 +131,10 @@ class Fit:
         return checked_views(self.method, self.model, self.dataset.data, task)
 
 
+def _predict_used(fit: Fit, task: Task) -> Array:
+    return fit.predict_coded(fit.dataset.data.x, task, finite=True)
+
+
 def fit_dataset(
     dataset: Dataset, method: Method, params: Mapping[str, Any], task: Task | None = None
 ) -> Fit:
@@ -132,7 +147,7 @@ def fit_dataset(
     return Fit.of(dataset, method, parsed, model)
 
 
-def rows_of(model: Model, dataset: Dataset) -> Dataset:
+def _fitted_rows(model: Model, dataset: Dataset) -> Dataset:
     """`dataset`, less the groups for which `model` has no fit."""
     if not isinstance(model, GroupedModel) or all(model.members):
         return dataset

@@ -50,10 +50,7 @@ def compare_groups(fit: Fit, task: Task) -> ResultTable | None:
 
     Where that does not apply they are Wald's tests. None unless the groups have the same terms.
     """
-    if "group_tests" not in fit.answers:
-        fit.answers["group_tests"] = _compare(fit, task)
-    table: ResultTable | None = fit.answers["group_tests"]
-    return table
+    return fit.answer(_compare, task)
 
 
 def _compare(fit: Fit, task: Task) -> ResultTable | None:

@@ -1,49 +1,29 @@
 """Held-out predictions of the training rows, for a model that would flatter itself on them."""
 
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from regress_core.base import Array
 from regress_core.base.errors import InputError, PluginError
 from regress_core.base.task import Task
-from regress_core.contract.data import Data
-from regress_core.contract.method import Method
-from regress_core.contract.model import Model, Summary
-from regress_core.contract.params import Params
+from regress_core.contract.model import Model
 from regress_core.contract.role import CLUSTER
 from regress_core.fitting.fit import Fit
-from regress_core.fitting.groups import GroupedModel, split_groups
+from regress_core.fitting.members import own_fits
 from regress_core.host.guard import (
     checked_fit,
     checked_held_out,
-    checked_influence,
     checked_predict,
-    checked_summary,
 )
 
 FOLDS = 5
 FEWEST_ROWS, MOST_ROWS = 10, 5_000  # for refits
 ROWS_PER_COEFFICIENT = 5  # with as many, residuals are at most about a tenth too small
 
-_found: WeakKeyDictionary[Fit, Array | None] = WeakKeyDictionary()
-
-
-class _Part(NamedTuple):
-    """A model with its own data, which are these `rows` of the fit's: one group, or them all."""
-
-    rows: Array | slice
-    method: Method
-    model: Model
-    data: Data
-
 
 def may_hold_out(fit: Fit) -> bool:
     """Whether `held_out_values` has work to do. This itself takes little."""
-    first = _parts_of(fit)[0]
-    summary = fit.summary if first.model is fit.model else checked_summary(*first[1:])
-    return _overrides(first.model, "predict_held_out") or _needs_refits(first, summary)
+    first = own_fits(fit)[0]
+    return _overrides(first.model, "predict_held_out") or _needs_refits(first)
 
 
 def held_out_values(fit: Fit, task: Task) -> Array | None:
@@ -51,54 +31,43 @@ def held_out_values(fit: Fit, task: Task) -> Array | None:
 
     They are the model's own, or else come from refits. None if the fitted values must do.
     """
-    if fit not in _found:
-        _found[fit] = _hold_out(fit, task) if may_hold_out(fit) else None
-    return _found[fit]
+    return fit.answer(_hold_out, task)
 
 
 def _hold_out(fit: Fit, task: Task) -> Array | None:
-    values = np.full(len(fit.dataset.data.y), np.nan)
-    for part in _parts_of(fit):
-        found = checked_held_out(part.method, part.model, part.data, task.quiet())
-        if found is None and len(part.data.y) <= MOST_ROWS:
-            found = _by_refits(part, fit.params, task.quiet())
+    if not may_hold_out(fit):
+        return None
+    by_row = np.full(fit.dataset.table.n_rows, np.nan)
+    for own in own_fits(fit):
+        found = checked_held_out(own.method, own.model, own.dataset.data, task.quiet())
+        if found is None and len(own.dataset.data.y) <= MOST_ROWS:
+            found = _by_refits(own, task.quiet())
         if found is None:
             return None
-        values[part.rows] = found
-    return values
-
-
-def _parts_of(fit: Fit) -> list[_Part]:
-    model, data = fit.model, fit.dataset.data
-    if not isinstance(model, GroupedModel):
-        return [_Part(slice(None), fit.method, model, data)]
-    return [
-        _Part(rows, model.method, member, own)
-        for code, (rows, own) in data.cached(split_groups).items()
-        if (member := model.members[code])
-    ]
+        by_row[own.dataset.selection] = found
+    return by_row[fit.dataset.selection]
 
 
 def _overrides(model: Model, name: str) -> bool:
     return getattr(type(model), name) is not getattr(Model, name)
 
 
-def _needs_refits(part: _Part, summary: Summary) -> bool:
+def _needs_refits(fit: Fit) -> bool:
     """Whether the model has many coefficients or is a black box, and has no leverage.
 
     One that declares its own residuals is judged by those.
     """
-    n_rows = len(part.data.y)
-    if not FEWEST_ROWS <= n_rows <= MOST_ROWS or _overrides(part.model, "measure_residuals"):
+    n_rows, summary = len(fit.dataset.data.y), fit.summary
+    if not FEWEST_ROWS <= n_rows <= MOST_ROWS or _overrides(fit.model, "measure_residuals"):
         return False
     if not summary.coefficients:
-        return not summary.equation and not _overrides(part.model, "measure_influence")
+        return not summary.equation and not _overrides(fit.model, "measure_influence")
     used = sum(row.estimate != 0 for row in summary.coefficients)
-    return ROWS_PER_COEFFICIENT * used > n_rows and checked_influence(*part[1:], Task()) is None
+    return ROWS_PER_COEFFICIENT * used > n_rows and fit.measure_influence(Task()) is None
 
 
-def _by_refits(part: _Part, params: Params, task: Task) -> Array | None:
-    _, method, _, data = part
+def _by_refits(fit: Fit, task: Task) -> Array | None:
+    method, data = fit.method, fit.dataset.data
     labels = data.roles.get(CLUSTER.name, data.replicates)
     units = np.arange(len(data.y)) if labels is None else np.unique(labels, return_inverse=True)[1]
     if not units.any():
@@ -109,7 +78,7 @@ def _by_refits(part: _Part, params: Params, task: Task) -> Array | None:
         task.progress(fold / FOLDS)
         held = fold_of_row == fold
         try:
-            model = checked_fit(method, data.take(~held), params, task.quiet())
+            model = checked_fit(method, data.take(~held), fit.params, task.quiet())
             values[held] = checked_predict(method, model, data.x[held], finite=True)
         except (InputError, PluginError):
             return None  # the fit to all rows still stands, and validation reports the failure

@@ -1,7 +1,6 @@
 """The test of a curve against the scatter of replicates."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,28 +8,13 @@ from regress_core.contract.data import Data
 from regress_core.contract.model import Statistic
 from regress_core.contract.twins import number_settings
 from regress_core.fitting.fit import Fit
-from regress_core.fitting.groups import GroupedModel
-from regress_core.fitting.members import count_parameters, is_least_squares, members_of
-from regress_core.fitting.report import Report
+from regress_core.fitting.members import count_parameters, is_least_squares
 
 FEWEST_SPARE_REPLICATES = 2
 FEW_ROWS = 20_000  # among more, a few chance twins are not worth a search
 
 
-def with_lack_of_fit(report: Report, fit: Fit) -> Report:
-    """With the test among its statistics, and among those of each group that stands alone."""
-    groups = report.groups
-    if isinstance(fit.model, GroupedModel) and not fit.model.pooled:
-        members = members_of(fit)
-        groups = tuple(
-            replace(each, report=each.report and with_lack_of_fit(each.report, members[each.label]))
-            for each in groups
-        )
-    statistics = (*report.summary.statistics, *_test(fit))
-    return replace(report, summary=replace(report.summary, statistics=statistics), groups=groups)
-
-
-def _test(fit: Fit) -> Iterator[Statistic]:
+def lack_of_fit(fit: Fit) -> Iterator[Statistic]:
     """F = ((RSS − pure error) / (settings − parameters)) / (pure error / (rows − settings)).
 
     Nothing, unless the fit is by least squares, has estimates, and some rows are replicates.

@@ -7,6 +7,7 @@ import numpy as np
 from regress_core.base import Array
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import quoted
+from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.contract.role import SIGMA_X
 from regress_core.fitting.coding import Coder, Coding
@@ -19,17 +20,12 @@ from regress_core.sheet.rows import RowSet
 
 def members_of(fit: Fit) -> dict[str, Fit]:
     """By label, the fit of each group that has one. It is empty for a fit without groups."""
-    model, dataset = fit.model, fit.dataset
-    if not isinstance(model, GroupedModel):
-        return {}
-    if "members" not in fit.answers:
-        fit.answers["members"] = {
-            model.labels[code]: Fit(_part(dataset, rows, data), model.method, fit.params, member)
-            for code, (rows, data) in dataset.data.cached(split_groups).items()
-            if (member := model.members[code])
-        }
-    members: dict[str, Fit] = fit.answers["members"]
-    return members
+    return fit.answer(_split, Task()) if isinstance(fit.model, GroupedModel) else {}
+
+
+def own_fits(fit: Fit) -> list[Fit]:
+    """The fit of each group that has one or, without groups, `fit` alone."""
+    return list(members_of(fit).values()) or [fit]
 
 
 def member_called(fit: Fit, label: str | None) -> Fit:
@@ -49,29 +45,30 @@ def is_least_squares(fit: Fit) -> bool:
     """Whether it minimised its sum of squares, as tests that compare such sums assume."""
     if fit.summary.rss is None or SIGMA_X.name in fit.dataset.data.roles:
         return False
-    found = (checked_estimates(m.method, m.model) for m in members_of(fit).values() or [fit])
+    found = (checked_estimates(m.method, m.model) for m in own_fits(fit))
     return any(each and each.log_likelihood is not None for each in found)
 
 
 def count_parameters(fit: Fit) -> int | None:
     """How many values were fitted, with a shared one counted once; None if that is unknown."""
-    members = list(members_of(fit).values()) or [fit]
-    found = [checked_estimates(each.method, each.model) for each in members]
+    found = [checked_estimates(each.method, each.model) for each in own_fits(fit)]
     estimates = [each for each in found if each and each.covariance is not None]
     if len(estimates) < len(found) or any(each.undetermined for each in estimates):
         return None
     if isinstance(fit.model, GroupedModel) and fit.model.pooled:
-        return len(
-            {
-                (name, value)
-                for each in estimates
-                for name, value, error in zip(
-                    each.names, each.values, each.std_errors(), strict=True
-                )
-                if error
-            }
-        )
+        figures = (zip(e.names, e.values, e.std_errors(), strict=True) for e in estimates)
+        return len({(name, value) for own in figures for name, value, error in own if error})
     return sum(int(np.count_nonzero(each.std_errors())) for each in estimates)
+
+
+def _split(fit: Fit, _: Task) -> dict[str, Fit]:
+    model, dataset = fit.model, fit.dataset
+    assert isinstance(model, GroupedModel)
+    return {
+        model.labels[code]: Fit(_part(dataset, rows, data), model.method, fit.params, member)
+        for code, (rows, data) in dataset.data.cached(split_groups).items()
+        if (member := model.members[code])
+    }
 
 
 def _part(dataset: Dataset, positions: Array, data: Data) -> Dataset:

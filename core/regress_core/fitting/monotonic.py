@@ -8,9 +8,7 @@ import numpy as np
 
 from regress_core.base import Array
 
-Differentiable: TypeAlias = Callable[
-    [Array], tuple[Array, Array]
-]  # its values and slopes at points
+Differentiable: TypeAlias = Callable[[Array], tuple[Array, Array]]  # gives values and slopes
 Ends: TypeAlias = tuple[float | None, float | None]  # None is an open end
 
 POINTS = 257

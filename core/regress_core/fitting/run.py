@@ -18,8 +18,8 @@ from regress_core.fitting.dataset import Dataset, prepare
 from regress_core.fitting.fit import Fit, fit_dataset
 from regress_core.fitting.gap_choice import gap_choices
 from regress_core.fitting.groups import by_group, restore_groups
-from regress_core.fitting.lack_of_fit import with_lack_of_fit
-from regress_core.fitting.report import Report, report_on
+from regress_core.fitting.report import Report
+from regress_core.fitting.reporting import report_on
 from regress_core.host.guard import checked_store, guarded
 from regress_core.host.registry import Registry, default_registry
 from regress_core.project.analysis import Analysis, Scope
@@ -47,10 +47,10 @@ class Result:
 
     def report(self, task: Task | None = None, *, quick: bool = False) -> Report:
         """With `quick`, the metrics that would take a pass over the rows are None."""
-        report = report_on(self.fit, self.analysis, self.refit_note, task or Task(), quick=quick)
-        report = report if quick else with_lack_of_fit(report, self.fit)
-        on_gaps = gap_choices(self.fit, self.analysis.gaps)
-        return replace(report, choices=(*self.sheet_choices, *on_gaps, *report.choices))
+        report = report_on(self.fit, self.analysis, task or Task(), quick=quick)
+        choices = (*self.sheet_choices, *gap_choices(self.fit, self.analysis.gaps), *report.choices)
+        notes = (*filter(None, [self.refit_note]), *report.notes)
+        return replace(report, choices=choices, notes=notes)
 
     def pin(self) -> Pin:
         fit = self.fit

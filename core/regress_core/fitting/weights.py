@@ -10,6 +10,7 @@ from regress_core.contract.role import SIGMA, SIGMA_X
 from regress_core.project.roles import Roles, Transform
 from regress_core.sheet.table import Column, Table
 
+RULES_OF_X = ("1/x", "1/x^2")  # the others are of y
 TRANSFORM_SLOPES: dict[Transform, Callable[[Array], Array]] = {
     "log": lambda y: 1 / y,
     "log1p": lambda y: 1 / (1 + y),
@@ -34,8 +35,8 @@ def weight_source(table: Table, roles: Roles) -> Column | None:
     """The column that holds the weights or the σ, or that their rule is applied to."""
     if not roles.weighting:
         return None
-    by_rule = roles.features[0] if roles.weight_rule in ("1/x", "1/x^2") else roles.target
-    return table.column(roles.weight_column or by_rule)
+    ruled = roles.features[0] if roles.weight_rule in RULES_OF_X else roles.target
+    return table.column(roles.weight_column or ruled)
 
 
 def weightless(table: Table, roles: Roles) -> dict[str, Array]:
@@ -75,7 +76,7 @@ def new_weights(table: Table, roles: Roles, rows: Array, predicted: Array) -> Ar
         return None
     if roles.sigma:
         weights: Array | None = _sigma_weights(table, roles, rows, predicted)
-    elif roles.weight_rule in ("1/y^2", "1/observed^2"):
+    elif roles.weight_rule and roles.weight_rule not in RULES_OF_X:
         weights = by_rule(roles, predicted)
     else:
         weights = weights_of(table, roles, rows)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from regress_core.base.formatting import format_interval, format_number
+from regress_core.base.strict_json import strict_json
 from regress_core.fitting.fit import Fit
 from regress_core.fitting.members import count_parameters, members_of
-from regress_core.fitting.report import strict_json
 from regress_core.host.guard import checked_estimates
 from regress_core.prediction.calibration import Root, can_invert
 

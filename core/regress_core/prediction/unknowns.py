@@ -9,12 +9,12 @@ from regress_core.base import Array
 from regress_core.base.chunks import chunks_of
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import listing
+from regress_core.base.strict_json import strict_json
 from regress_core.base.task import Task
 from regress_core.fitting.coding import Coder, Coding
 from regress_core.fitting.dataset import Dataset
 from regress_core.fitting.fit import Fit
 from regress_core.fitting.members import member_called, members_of
-from regress_core.fitting.report import strict_json
 from regress_core.prediction.calibration import ROOT_NOTES, Curve, check_invertible, remark_on_band
 from regress_core.prediction.limits import Limits, limits_by_group
 from regress_core.prediction.reasons import (

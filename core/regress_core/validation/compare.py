@@ -11,10 +11,10 @@ import numpy as np
 
 from regress_core.base.errors import InputError, RegressError
 from regress_core.base.formatting import count, listing
+from regress_core.base.strict_json import strict_json
 from regress_core.base.task import Task
 from regress_core.contract.method import Method, MethodInfo
 from regress_core.fitting.dataset import Dataset, prepare
-from regress_core.fitting.report import strict_json
 from regress_core.host.registry import Registry, default_registry
 from regress_core.project.analysis import Analysis, Scope
 from regress_core.project.model_names import distinct_name

@@ -6,9 +6,9 @@ from typing import Any
 from regress_core.base.task import Task
 from regress_core.contract.model import Coefficient, Statistic
 from regress_core.fitting.fit import Fit
-from regress_core.fitting.report import report_on
+from regress_core.fitting.report import by_term
+from regress_core.fitting.reporting import report_on
 from regress_core.project.analysis import Analysis
-from regress_core.sheet.names import unique_names
 
 SHOWN_STATISTICS = ("r_squared_transformed", "aicc")
 
@@ -32,9 +32,8 @@ class Particulars:
 
 
 def particulars_of(fit: Fit, analysis: Analysis, task: Task) -> Particulars:
-    report = report_on(fit, analysis, "", task, quick=False)
-    rows = report.summary.coefficients
-    coefficients = dict(zip(unique_names([row.term for row in rows]), rows, strict=True))
+    report = report_on(fit, analysis, task)
+    coefficients = by_term(report.summary.coefficients)
     for group in report.groups:
         coefficients |= {f"{group.label}: {term}": row for term, row in group.figures.items()}
     key, title = (

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from regress_core.base.errors import InputError, RegressError
+from regress_core.base.strict_json import strict_json
 from regress_core.contract.views import View
-from regress_core.fitting.report import strict_json
 
 CANCEL = b"cancel"
 NEW_PROJECT = b"project"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import regress_core as rg
-from regress_core.fitting.report import strict_json
+from regress_core.base.strict_json import strict_json
 from regress_core.project.project import Project
 from regress_core.sheet.sheet import Sheet
 from regress_core.storage.files import save_project

@@ -122,10 +122,10 @@ def _uncertainty(report: Report) -> Iterator[str]:
     if kind_of_interval:
         yield f"The coefficients' 95% confidence intervals are {kind_of_interval}."
     if not (kind_of_error or kind_of_interval) and any(
-        own.summary.coefficients for own in _fits(report).values()
+        own.summary.coefficients for own in report.own_reports.values()
     ):
         yield "The coefficients have no standard errors or confidence intervals."
-    derived = (each.figures for own in _fits(report).values() for each in own.derived)
+    derived = (each.figures for own in report.own_reports.values() for each in own.derived)
     if any(figures and figures.std_error for figures in derived):
         yield (
             "A derived quantity's error is by the delta method, and so is its interval unless "
@@ -133,13 +133,9 @@ def _uncertainty(report: Report) -> Iterator[str]:
         )
 
 
-def _fits(report: Report) -> dict[str, Report]:
-    return {each.label: each.report for each in report.groups if each.report} or {"": report}
-
-
 def _of_groups(report: Report, describe: Callable[[Summary], str]) -> str:
     """What is said of the fit or, where its groups differ, of which."""
-    fits, labels = _fits(report), dict[str, list[str]]()
+    fits, labels = report.own_reports, dict[str, list[str]]()
     for label, own in fits.items():
         if text := describe(own.summary):
             labels.setdefault(text, []).append(label)

@@ -45,8 +45,8 @@ def describe_model(report: Report, method: MethodInfo) -> dict[str, str]:
         + (f", against “{coder.levels[0]}”" if coder.levels else "")
         for coder in (coding.target, *coding.predictors)
     )
-    summaries = [report.summary, *(each.report.summary for each in report.groups if each.report)]
-    terms = dict.fromkeys(row.term for summary in summaries for row in summary.coefficients)
+    reports = report.own_reports.values()
+    terms = dict.fromkeys(row.term for own in reports for row in own.summary.coefficients)
     facts = {
         "Method": f"{method.title} ({method.id}, version {method.version}). {method.description}",
         "Target": target,

@@ -8,15 +8,11 @@ from regress_core.base.chunks import sample_positions
 from regress_core.base.task import Task
 from regress_core.contract.views import Axis, Layer, Plot, Points, Rule
 from regress_core.figures.axes import x_axis_of
-from regress_core.figures.choices import choose_view
-from regress_core.figures.data_plot import (
-    cross_out,
-    fade_out,
-    upright_coder,
-)
-from regress_core.figures.interactions import find_crossing
+from regress_core.figures.data_plot import cross_out, fade_out, upright_coder
+from regress_core.figures.interactions import find_partner
 from regress_core.figures.placing import partial_residuals, place_rows
 from regress_core.figures.series import among_shown, split_by_level
+from regress_core.figures.views import choose_view
 from regress_core.fitting.dataset import Dataset
 from regress_core.fitting.fit import Fit
 from regress_core.fitting.held_out import held_out_values
@@ -44,12 +40,12 @@ def build_row_layers(
     """`shown` is the dataset that is drawn, if it has groups that could not be fitted."""
     dataset = fit.dataset
     view = choose_view(dataset.coding, key)
-    crossing = find_crossing(fit, dataset, view)
+    partner = find_partner(fit, dataset, view)
     held_out = held_out_values(fit, task or Task())
     predicted = fit.fitted if held_out is None else dataset.coding.target.decode(held_out)
     x = dataset.values(view.along) if view.along else predicted
     if view.along and view.kind == "effect":
-        y = partial_residuals(fit, view.along, crossing)
+        y = partial_residuals(fit, view.along, partner)
     else:
         y = dataset.values(upright_coder(dataset, view))
     residuals = dataset.observed - predicted
@@ -63,7 +59,7 @@ def build_row_layers(
             filtered = filtered[sample_positions(len(filtered))]
             layers += fade_out(filtered, *place_rows(fit, dataset, view, filtered))
         points = Points(x, y, points_label, rows=dataset.rows)
-        layers += crossing.split(dataset, points, dataset.rows) if crossing else [points]
+        layers += partner.split(dataset, points, dataset.rows) if partner else [points]
         if len(excluded := dataset.excluded):
             layers += cross_out(excluded, *place_rows(fit, dataset, view, excluded))
     strip: list[Layer] = [
