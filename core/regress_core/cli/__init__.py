@@ -11,7 +11,7 @@ import typer
 from regress_core.base.errors import RegressError
 from regress_core.cli import apply, compare, example, fit, methods, new_plugin, predict, show
 from regress_core.cli.console import complain, tolerate_any_encoding
-from regress_core.cli.groups import with_groups
+from regress_core.cli.option_sets import with_option_sets
 from regress_core.host.crash_reporter import crash_reporter
 from regress_core.host.diversion import diverted_output
 
@@ -27,7 +27,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (fit, predict, apply, compare, show, methods, example, new_plugin):
-    app.command(command.__name__.rpartition(".")[2].replace("_", "-"))(with_groups(command.run))
+    app.command(command.__name__.rpartition(".")[2].replace("_", "-"))(
+        with_option_sets(command.run)
+    )
 
 
 def _show_version(wanted: bool) -> None:

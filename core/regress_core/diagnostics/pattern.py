@@ -58,7 +58,7 @@ class Rival(NamedTuple):
 
 @dataclass(frozen=True)
 class Pattern:
-    """A shape in the residuals, `along` columns of x. Its rival leaves `rmse_ratio` of the scatter."""
+    """A shape in the residuals `along` columns of x. Its rival leaves `rmse_ratio` of them."""
 
     shape: Shape
     along: tuple[int, ...]

@@ -1,1 +1,1 @@
-"""What leaves Regress: equations, CSV files, the HTML report and the Python script."""
+"""What leaves Regress: equations, tables, figures, CSV files, the report and the script."""

@@ -1,13 +1,7 @@
-"""How an expression tree is spelled for LaTeX: in ASCII, and with no package but amsmath."""
+"""The user's text, spelled for LaTeX in ASCII."""
 
-import math
 import re
 import unicodedata
-from collections.abc import Sequence
-from typing import ClassVar
-
-from regress_core.export.notation import Binding, Notation, Written
-from regress_core.fitting.coding import Coder, Coding
 
 
 def _paired(characters: str, spellings: str) -> dict[str, str]:
@@ -48,7 +42,7 @@ _BETWEEN_SIGNS = re.compile(r"(?<=[-`'!?])(?=[-`'])")
 
 
 class Names:
-    """Spells the user's text. That in another script, such as Chinese, becomes a symbol."""
+    """A speller of the user's text. That in another script, such as Chinese, becomes a symbol."""
 
     def __init__(self) -> None:
         self._symbols: dict[str, str] = {}
@@ -78,56 +72,6 @@ class Names:
 
     def _symbol(self, text: str) -> str:
         return self._symbols.setdefault(text, f"u_{{{len(self._symbols) + 1}}}")
-
-
-class Latex(Notation):
-    times = r" \cdot "
-    function_names: ClassVar[dict[str, str]] = {
-        **{name: rf"\{name}" for name in ("exp", "max", "min", "sin", "cos", "tan")},
-        **{name: rf"\{name}" for name in ("sinh", "cosh", "tanh")},
-        **{f"a{name}": rf"\arc{name}" for name in ("sin", "cos", "tan")},
-        **{"log": r"\ln", "log10": r"\log_{10}", "erf": r"\operatorname{erf}"},
-    }
-
-    def __init__(self, coding: Coding) -> None:
-        super().__init__(coding)
-        self._names = Names()
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self._names.notes
-
-    def wrap(self, text: str) -> str:
-        return rf"\left({text}\right)"
-
-    def number(self, value: float) -> Written:
-        if value == math.pi:
-            return Written(r"\pi")
-        mantissa, _, exponent = super().number(value).text.partition("e")
-        if not exponent:
-            return Written(mantissa)
-        return Written(rf"{mantissa} \times 10^{{{int(exponent)}}}", Binding.PRODUCT)
-
-    def column(self, coder: Coder) -> Written:
-        return Written(
-            coder.name if re.fullmatch("[A-Za-z]", coder.name) else self._names.in_maths(coder.name)
-        )
-
-    def indicator(self, coder: Coder, level: str) -> Written:
-        return Written(rf"\left[{self.column(coder).text} = {self._names.in_maths(level)}\right]")
-
-    def quotient(self, left: Written, right: Written) -> Written:
-        return Written(rf"\frac{{{left.text}}}{{{right.text}}}", Binding.POWER)
-
-    def power(self, base: Written, exponent: Written) -> Written:
-        return Written(f"{self.held(base, Binding.ATOM)}^{{{exponent.text}}}", Binding.POWER)
-
-    def function(self, name: str, arguments: Sequence[str]) -> Written:
-        if name == "sqrt":
-            return Written(rf"\sqrt{{{arguments[0]}}}")
-        if name == "abs":
-            return Written(rf"\left|{arguments[0]}\right|")
-        return super().function(name, arguments)
 
 
 def _spell_all(text: str) -> str:

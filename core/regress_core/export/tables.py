@@ -7,9 +7,9 @@ from typing import Any
 from regress_core.base.formatting import format_spread, format_statistic
 from regress_core.contract.model import Coefficient
 from regress_core.contract.tables import ResultCell, ResultColumn, ResultTable
+from regress_core.export.equations.tidying import shown_coefficients
 from regress_core.export.group_tables import group_table
 from regress_core.export.side_by_side import side_by_side_tables
-from regress_core.export.tidying import shown_coefficients
 from regress_core.fitting.derived import Derived
 from regress_core.fitting.metrics import METRIC_DESCRIPTIONS, METRIC_TITLES
 from regress_core.fitting.report import Report

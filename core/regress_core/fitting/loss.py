@@ -18,7 +18,7 @@ CONSTANTS_TRIED = 101
 
 @dataclass(frozen=True, eq=False)
 class LossFunction:
-    """One model's `measure_loss`, applied in the target's own units.
+    """A declared loss: one model's `measure_loss`, applied in the target's own units.
 
     `signature` is the loss of guessing the mean for the lowest and highest targets. It tells
     apart losses that share a title, such as those of two quantiles.

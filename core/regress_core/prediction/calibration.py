@@ -35,7 +35,7 @@ ROOT_NOTES = {
 
 @dataclass(frozen=True)
 class Root:
-    """In the predictor's own units; a date is in seconds since 1970.
+    """An x that gives a measured y, in the predictor's units; a date is in seconds since 1970.
 
     The bounds are None if the model has no prediction band, and infinite if it never closes.
     """
@@ -48,7 +48,7 @@ class Root:
 
 @dataclass(frozen=True)
 class Calibration:
-    """`roots` are all the x in the fitted range at which the curve is `y`, ascending.
+    """One measurement read back. `roots` are the x in the fitted range that give `y`, ascending.
 
     `near_misses` are other stretches of the range where the band, but not the curve, reaches `y`.
     """

@@ -20,7 +20,7 @@ STRAIGHT = 1e-9
 
 @dataclass(frozen=True)
 class Limits:
-    """LOD = 3.3 s / |slope| and LOQ = 10 s / |slope|, where `s_name` says what s is.
+    """A line's limits of detection and quantification: 3.3 and 10 s / |slope|. `s_name` names s.
 
     `standard_addition` is the root at y = 0, if that is negative: minus what the sample held.
     """

@@ -22,8 +22,7 @@ from regress_core.prediction.reasons import (
     explain_unusable,
     flag_extrapolation,
 )
-from regress_core.prediction.rows import at_hand, encode_rows, match_columns, with_computed
-from regress_core.sheet.column_steps import named_like
+from regress_core.prediction.rows import conform, encode_rows
 from regress_core.sheet.table import Column, Kind, Table
 
 CHUNK_CELLS = 1_000_000
@@ -85,10 +84,8 @@ def predict_table(
         check_level(level)
     task, coding, roles = task or Task(), fit.dataset.coding, fit.dataset.roles
     target = coding.target
-    table = named_like(fit.dataset.table, table)
-    optional = at_hand(table, fit.dataset.table, (roles.weight_column, target.per))
-    table = with_computed(table, fit.dataset.table, [*(c.name for c in coding.features), *optional])
-    matched = match_columns(table, coding.features, optional)
+    optional = (roles.weight_column, target.per)
+    table, matched = conform(table, fit.dataset.table, coding.features, optional)
     n_rows = table.n_rows
     reasons, usable = Reasons(n_rows), np.ones(n_rows, dtype=bool)
     for coder in coding.features:

@@ -16,6 +16,8 @@ TRISECTIONS = 40
 
 @dataclass(frozen=True)
 class Crossing:
+    """A zero of a function, and how the function meets it."""
+
     x: float
     kind: Literal["crosses", "touches", "flat", "jumps"]
 
@@ -61,12 +63,19 @@ def find_crossings(function: Function, grid: Array, tolerance: float) -> list[Cr
     if len(changes):
         found = bisect(lambda x: function(x) >= 0, grid[changes], grid[changes + 1])
         brackets = np.maximum(np.abs(values[changes]), np.abs(values[changes + 1]))
-        for x, left_over, size in zip(found, np.abs(function(found)), brackets, strict=True):
-            if left_over <= max(1e-3 * size, 1e3 * tolerance):
-                crossings.append(Crossing(float(x), "crosses"))
-            elif left_over <= 2 * size:  # beyond that, it is a pole
-                crossings.append(Crossing(float(x), "jumps"))
+        real, jumps = judge_crossings(np.abs(function(found)), brackets, tolerance)
+        for x, jumped in zip(found[real].tolist(), jumps[real], strict=True):
+            crossings.append(Crossing(x, "jumps" if jumped else "crosses"))
     return sorted(crossings, key=lambda crossing: crossing.x)
+
+
+def judge_crossings(missed: Array, steps: Array, tolerance: float) -> tuple[Array, Array]:
+    """Masks of the changes of sign that are no poles, and of those at which the function jumps.
+
+    `missed` is what bisection left over, and `steps` the size of the function across each bracket.
+    """
+    jumps = ~(missed <= np.maximum(1e-3 * steps, 1e3 * tolerance))
+    return ~jumps | (missed <= 2 * steps), jumps
 
 
 def _zeros_on_grid(grid: Array, signs: Array) -> list[Crossing]:

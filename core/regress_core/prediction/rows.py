@@ -22,6 +22,16 @@ ALL_ROWS = slice(None)
 ReadLabels: TypeAlias = Callable[[Sequence[str]], Table]
 
 
+def conform(
+    table: Table, training: Table, coders: Sequence[Coder], optional: Iterable[str | None] = ()
+) -> tuple[Table, Table]:
+    """New rows with the columns renamed and computed as `training` has them, and their match."""
+    table = named_like(training, table)
+    at_hand = _at_hand(table, training, optional)
+    table = _with_computed(table, training, [*(coder.name for coder in coders), *at_hand])
+    return table, match_columns(table, coders, at_hand)
+
+
 def match_columns(table: Table, coders: Sequence[Coder], optional: Sequence[str] = ()) -> Table:
     """The columns that `coders` name, under those names and of those kinds.
 
@@ -33,10 +43,10 @@ def match_columns(table: Table, coders: Sequence[Coder], optional: Sequence[str]
     return replace(table, columns=tuple(_match(table, coder) for coder in wanted.values()))
 
 
-def with_computed(table: Table, training: Table, names: Iterable[str | None]) -> Table:
+def _with_computed(table: Table, training: Table, names: Iterable[str]) -> Table:
     """`table`, with those of `names` that `training` computes, by its means, minima and maxima."""
     given = table
-    for name in filter(None, names):
+    for name in names:
         recipe = recipe_for(training, name, given)
         sources = match_columns(given, [coder_of(c) for c in recipe if not c.expression])
         rows = replace(sources, columns=tuple(_with_unseen(c, training) for c in sources.columns))
@@ -56,7 +66,7 @@ def _with_unseen(source: Column, training: Table) -> Column:
     return source
 
 
-def at_hand(table: Table, training: Table, names: Iterable[str | None]) -> list[str]:
+def _at_hand(table: Table, training: Table, names: Iterable[str | None]) -> list[str]:
     """Those of the optional columns `names` of which `table` has all the sources."""
     return [
         name

@@ -23,8 +23,12 @@ from regress_core.prediction.reasons import (
     describe_value,
     explain_unusable,
 )
-from regress_core.prediction.roots import bisect
-from regress_core.prediction.rows import ReadLabels, match_columns, with_computed, with_labels
+from regress_core.prediction.roots import bisect, judge_crossings
+from regress_core.prediction.rows import (
+    ReadLabels,
+    conform,
+    with_labels,
+)
 from regress_core.sheet.column_steps import named_like
 from regress_core.sheet.options import NO_HEADER
 from regress_core.sheet.table import Table
@@ -35,7 +39,7 @@ BELOW = ("", "LOQ", "LOD")
 
 @dataclass(frozen=True, eq=False)
 class Unknowns:
-    """For each row, the x at which the curve has its y, in the predictor's own units.
+    """Measurements read back: the x at which the curve has each y, in the predictor's units.
 
     NaN is a blank, and an open end is infinite. `below` has a position in `BELOW`: the lowest of
     the `limits` that x falls short of. Row i's warning is `reasons[reason_of_row[i]]`.
@@ -106,13 +110,12 @@ def read_unknowns(
     """
     coding, task, n_rows = fit.dataset.coding, task or Task(), table.n_rows
     check_invertible(coding, level, replicates)
-    table = named_like(fit.dataset.table, table)
+    named = named_like(fit.dataset.table, table)
     members, wanted = members_of(fit), inverted(fit.dataset).coding.features
-    if not coding.group or (group is not None and not table.find_column(coding.group.name)):
+    if not coding.group or (group is not None and not named.find_column(coding.group.name)):
         members, wanted = {group or "": member_called(fit, group)}, wanted[:1]
-    table = with_computed(table, fit.dataset.table, [coder.name for coder in wanted])
-    matched, reasons = match_columns(table, wanted), Reasons(n_rows)
-    usable = np.ones(n_rows, dtype=bool)
+    table, matched = conform(table, fit.dataset.table, wanted)
+    reasons, usable = Reasons(n_rows), np.ones(n_rows, dtype=bool)
     for coder in wanted:
         usable &= ~explain_unusable(
             coder, matched.column(coder.name), table.column(coder.name), reasons
@@ -210,12 +213,8 @@ def _find_roots(curve: Curve, goals: Array) -> tuple[Array, Array, Array]:
         return owners, np.empty(0), np.empty(0, dtype=bool)
     roots = bisect(lambda x: curve.at(x) >= goals[owners], grid[cells], grid[cells + 1])
     missed, step = np.abs(curve.at(roots) - goals[owners]), np.abs(np.diff(values))[cells]
-    real = missed <= 2 * step  # beyond that, it is a pole
-    return (
-        owners[real],
-        roots[real],
-        (missed > np.maximum(1e-3 * step, 1e3 * curve.tolerance))[real],
-    )
+    real, jumps = judge_crossings(missed, step, curve.tolerance)
+    return owners[real], roots[real], jumps[real]
 
 
 def _find_ends(curve: Curve, goals: Array, roots: Array) -> Array:

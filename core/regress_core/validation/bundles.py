@@ -19,7 +19,7 @@ FEWEST_BUNDLES = 3
 
 @dataclass(frozen=True, eq=False)
 class Bundles:
-    """`of_row` numbers each row's bundle from 0, and `noun` says what one is."""
+    """Rows that leave together. `of_row` numbers each row's bundle; `noun` says what one is."""
 
     of_row: Array
     noun: str

@@ -16,7 +16,8 @@ from regress_core.fitting.loss import LossFunction, training_loss
 from regress_core.fitting.metrics import mean_square_about
 from regress_core.project.validation import Validation
 from regress_core.sheet.table import Table
-from regress_core.validation.folds import Cases, Splits, split
+from regress_core.validation.cases import Cases
+from regress_core.validation.folds import Splits, split
 from regress_core.validation.held_out import predict_cases
 from regress_core.validation.scores import Scores, pool, score
 

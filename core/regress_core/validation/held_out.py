@@ -22,7 +22,8 @@ from regress_core.prediction.rows import encode_rows
 from regress_core.project.validation import Validation
 from regress_core.sheet.table import Table
 from regress_core.solvers.jobs import fits_at_once, run_jobs
-from regress_core.validation.folds import Cases, Splits, is_series, split
+from regress_core.validation.cases import Cases
+from regress_core.validation.folds import Splits, is_series, split
 
 MAX_REFITS = 2_000
 AUTOMATIC_LEAVE_ONE_OUT_ROWS = 100_000

@@ -37,7 +37,7 @@ class Contender:
 
 @dataclass(frozen=True)
 class NestedTest:
-    """A model against the smaller one at the position `against`, or the `reason` for no test."""
+    """The test of a model `against` the smaller at that position, or the `reason` for none."""
 
     against: int
     test: str | None = None

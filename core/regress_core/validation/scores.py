@@ -12,7 +12,7 @@ from regress_core.base import Array
 from regress_core.base.errors import InputError
 from regress_core.fitting.loss import LossFunction
 from regress_core.fitting.metrics import Metrics, mean_square_about
-from regress_core.validation.folds import Cases
+from regress_core.validation.cases import Cases
 
 NEGLIGIBLE_RMSE_RATIO = 1.01
 CHANCE_RMSE_EXCESS = 1.5  # over √rows: about twice the standard error of an RMSE
@@ -25,7 +25,7 @@ class HeldOutLoss:
     """One loss, squared error or a declared one, averaged over the held-out rows of each fold.
 
     `baseline` is the loss of the best constant: for squared error, the targets' variance.
-    `shares` splits the mean among groups of rows, so that two models can be paired.
+    `shares` splits the mean among sets of rows, so that two models can be paired.
     """
 
     fold_rows: Array
@@ -115,7 +115,7 @@ def score(
     fold_weights = (fold_rows if weights is None else np.bincount(fold, weights))[used]
 
     def average(weighted: Array, baseline: float) -> HeldOutLoss:
-        sums = cases.sum_in_groups(weighted)
+        sums = cases.partial_sums(weighted)
         means = np.bincount(fold, weighted)[used] / fold_weights
         return HeldOutLoss(
             fold_rows[used], fold_weights, means, sums / fold_weights.sum(), baseline
@@ -138,13 +138,13 @@ def score(
 def standard_errors(cases: Cases, predicted: Array, loss: LossFunction | None) -> dict[str, float]:
     """Those of the pooled metrics and of any declared "loss", by key, where there are any.
 
-    Each figure is a ratio of sums Σa / Σb over G groups of cases. By the delta method, its
+    Each figure is a ratio of sums Σa / Σb over G sets of cases. By the delta method, its
     variance is G / (G − 1) × Σ(a − ratio × b)² / (Σb)².
     """
     weights = np.ones(len(predicted)) if cases.weights is None else cases.weights
 
     def of_ratio(above: Array, below: Array | float = 1.0) -> float:
-        a, b = cases.sum_in_groups(above * weights), cases.sum_in_groups(below * weights)
+        a, b = cases.partial_sums(above * weights), cases.partial_sums(below * weights)
         if len(a) < 2:
             return math.nan
         return float(np.std((a - b * (a.sum() / b.sum())) / b.sum(), ddof=1) * math.sqrt(len(a)))

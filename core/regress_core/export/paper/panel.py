@@ -24,7 +24,7 @@ MOST_DECADES = 300
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """All that a layer needs to draw itself. `size` is roughly that of the axes, in points."""
+    """One plot's axes, with all that a layer needs to draw. `size` is roughly theirs, in points."""
 
     axes: Axes
     plot: Plot

@@ -11,8 +11,8 @@ import numpy as np
 
 from regress_core.base import Array
 from regress_core.base.formatting import format_number
-from regress_core.export.notation import addends_of
-from regress_core.export.notations import Display
+from regress_core.export.equations.display import Display
+from regress_core.export.equations.notation import addends_of
 from regress_core.expressions.calculus import OPERATIONS, walk
 from regress_core.expressions.tree import Call, Expression, Number, Variable, total
 from regress_core.fitting.yardstick import Yardstick

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from regress_core.contract.model import Coefficient
-from regress_core.export.notation import addends_of
-from regress_core.export.notations import Display
+from regress_core.export.equations.display import Display
+from regress_core.export.equations.notation import addends_of
 from regress_core.expressions.calculus import walk
 from regress_core.expressions.tree import Call, Expression, Number, Variable, total
 from regress_core.fitting.coding import Coder

@@ -6,15 +6,16 @@ from typing import Literal, TypeAlias
 
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import listing
-from regress_core.export.excel import Excel
-from regress_core.export.latex import Latex
-from regress_core.export.notation import Notation, transformed, usual_input
-from regress_core.export.notations import Display, Python
-from regress_core.export.rounding import round_equation
+from regress_core.export.equations.display import Display
+from regress_core.export.equations.excel import Excel
+from regress_core.export.equations.latex import Latex
+from regress_core.export.equations.notation import Notation, transformed, usual_input
+from regress_core.export.equations.python import join_functions, write_function
+from regress_core.export.equations.rounding import round_equation
+from regress_core.export.equations.tidying import note_shifts, without_dust
 from regress_core.export.sheets import as_cell_text
-from regress_core.export.tidying import note_shifts, without_dust
 from regress_core.expressions.tree import Expression, call
-from regress_core.fitting.coding import SECONDS_IN, Coder, Coding
+from regress_core.fitting.coding import Coding
 from regress_core.fitting.report import Report
 
 EquationStyle: TypeAlias = Literal["display", "text", "latex", "python", "excel"]
@@ -32,7 +33,7 @@ MOST_DISPLAYED = 3  # groups
 
 @dataclass(frozen=True)
 class Equation:
-    """`text` is what to copy. `notes` are sentences needed to use it, such as a date's origin."""
+    """An equation's `text` to copy, with the `notes` needed to use it, such as a date's origin."""
 
     text: str
     notes: tuple[str, ...] = ()
@@ -66,14 +67,8 @@ def _for_each_group(report: Report, style: EquationStyle) -> Equation:
     written = [write_equation(fitted[label], style) for label in labels]
     notes = tuple(dict.fromkeys(note for each in written for note in each.notes))
     if style == "python":
-        imports, functions = [], []
-        for place, each in enumerate(written, 1):
-            head, _, rest = each.text.partition("def predict(")
-            imports += head.split("\n")
-            functions.append(f"def predict_{place}({rest}")
-        names = "".join(f"    {label!r}: predict_{i},\n" for i, label in enumerate(labels, 1))
-        head = "".join(f"{line}\n" for line in dict.fromkeys(imports) if line)
-        return Equation("\n\n".join([head, *functions, f"predict = {{\n{names}}}\n"]), notes)
+        sources = {label: each.text for label, each in zip(labels, written, strict=True)}
+        return Equation(join_functions(sources), notes)
     lines = [
         _LABELLED[style](label, each.text) for label, each in zip(labels, written, strict=True)
     ]
@@ -111,53 +106,7 @@ def _latex(equation: Expression, coding: Coding) -> Equation:
 
 
 def _python(equation: Expression, coding: Coding) -> Equation:
-    python = Python(coding)
-    body = [f"# Predicts {coding.target.predicted_name!r}, from single values or from arrays."]
-    body += ["missing = {}"] * coding.has_gaps
-    checks = []
-    for coder in coding.features:
-        name = python.arguments[coder.name]
-        remark = "" if name == coder.name else f"  # {coder.name!r}"
-        if coder.kind == "date":
-            body.append(f"# Dates are counted in {coder.time_scale}.")
-        elif coder.kind == "category" and not coding.has_gaps:
-            checks.append(f"known = known & np.isin({name}, {list(coder.levels)!r})")
-        body.append(f"{name} = {_python_input(name, coder)}{remark}")
-        body += _python_fill(name, coder) if coding.has_gaps else []
-
-    terms = python.terms(_in_own_units(equation, coding))
-    if 2 < len(terms) <= python.LONGEST_CHAIN:
-        body += ["prediction = (", *(f"    {term.text.strip()}" for term in terms), ")"]
-    else:
-        body.append(f"prediction = {python.sum(terms).text}")
-    if checks:
-        body += ["known = True", *checks, "return np.where(known, prediction, np.nan)"]
-    else:
-        body.append("return prediction")
-
-    lines = ["import numpy as np"]
-    if any("erf(" in term.text for term in terms):
-        lines.append("from scipy.special import erf")
-    lines += ["", "", f"def predict({', '.join(python.arguments.values())}):"]
-    return Equation("\n".join([*lines, *(f"    {line}" for line in body), ""]))
-
-
-def _python_input(name: str, coder: Coder) -> str:
-    if coder.kind != "date":
-        return f"np.asarray({name}, dtype={'str' if coder.kind == 'category' else 'float'})"
-    since = f"np.asarray({name}, dtype='datetime64[us]') - np.datetime64('{coder.origin}')"
-    return f"({since}) / np.timedelta64({SECONDS_IN[coder.time_unit]:.0f}, 's')"
-
-
-def _python_fill(name: str, coder: Coder) -> list[str]:
-    if coder.levels:
-        known, usual = list(coder.levels), coder.levels[int(coder.usual)]
-        return [f"{name} = np.where(np.isin({name}, {known!r}), {name}, {usual!r})"]
-    mark = f"missing[{coder.name!r}]"
-    return [
-        f"{mark} = ~np.isfinite({name})",
-        f"{name} = np.where({mark}, {usual_input(coder)!r}, {name})",
-    ]
+    return Equation(write_function(_in_own_units(equation, coding), coding))
 
 
 def _excel(equation: Expression, coding: Coding) -> Equation:

@@ -22,6 +22,8 @@ class Binding(IntEnum):
 
 
 class Written(NamedTuple):
+    """A piece of an equation, as text."""
+
     text: str
     binding: Binding = Binding.ATOM
 
@@ -50,7 +52,7 @@ def usual_input(coder: Coder) -> float:
 
 
 class Notation:
-    """Plain text at full precision. Subclasses change the spelling, never the grouping."""
+    """The notation of plain text at full precision. Subclasses change only the spelling."""
 
     plus, minus, negative, times, over, raised, comma = " + ", " - ", "-", "*", "/", "^", ", "
     function_names: ClassVar[dict[str, str]] = {}

@@ -12,7 +12,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from regress_core.base.formatting import listing
-from regress_core.export.notation import Binding, Notation, Written, usual_input
+from regress_core.export.equations.notation import Binding, Notation, Written, usual_input
 from regress_core.expressions.tree import Call, Expression, Number, call
 from regress_core.fitting.coding import SECONDS_IN, Coder, Coding
 from regress_core.sheet.moments import DAY, are_times_alone
@@ -28,7 +28,7 @@ _NUMBER = re.compile(r"([-+]?[0-9]+(?:\.[0-9]+)?)(%?)")
 
 
 class Excel(Notation):
-    """The predictors stand in A2, B2 and so on. `brief` prefers MAX and MIN to operators."""
+    """A spreadsheet's notation, with predictors in A2, B2 and so on. `brief` uses MAX and MIN."""
 
     plus, minus, comma = "+", "-", ","
 
