@@ -1,18 +1,20 @@
 """The types that the rest of core is built from."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias, TypeVar
 
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 
 Array: TypeAlias = NDArray[Any]
 # In a project's JSON it is a number. The context of the dump or the validation swaps the two.
 SavedArray: TypeAlias = Annotated[
     Array,
     PlainValidator(lambda number, info: info.context(number)),
-    PlainSerializer(lambda array, info: info.context(array)),
+    PlainSerializer(lambda array, info: info.context(array), return_type=int),
 ]
+T = TypeVar("T")
+Unsaved: TypeAlias = Annotated[T, Field(exclude=True)]  # a field that a project's JSON leaves out
 
 
 class Frozen(BaseModel):

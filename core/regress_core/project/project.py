@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from regress_core.base import Unsaved
 from regress_core.contract.method import MethodInfo
 from regress_core.contract.stored import StoredModel
 from regress_core.project.analysis import Analysis, Setup
@@ -43,8 +44,8 @@ class Source:
 
     origin: Path | str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
-    example: str | None = None
-    example_settings: Mapping[str, Any] = field(default_factory=dict)
+    example: Unsaved[str | None] = None
+    example_settings: Unsaved[Mapping[str, Any]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
     @property

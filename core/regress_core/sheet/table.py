@@ -10,7 +10,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from regress_core.base import Array, SavedArray
+from regress_core.base import Array, SavedArray, Unsaved
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import listing, quoted
 from regress_core.sheet.names import find_name
@@ -43,7 +43,7 @@ class Column:
     warnings: tuple[str, ...] = ()
     refusal: str = ""
     written_as: WrittenAs = "plain"
-    expression: str = ""
+    expression: Unsaved[str] = ""
     former: str = ""
 
     def __post_init__(self) -> None:

@@ -40,17 +40,19 @@ def _check_table(table: Table) -> None:
         raise Damaged("a table has no columns, or two of the same name")
     for column in table.columns:
         _check_column(column, table.columns[0].values.size)
-    if table.ids is not None and (table.ids.dtype.kind, table.ids.shape) != ("i", (table.n_rows,)):
-        raise Damaged("a table's ids are not one whole number for each row")
-    if table.lines is not None:
-        _check_lines(table.lines, int(table.ids_of(np.array(table.n_rows - 1))) + 1)
+    ids, lines = table.ids, table.lines
+    if ids is not None and not (ids.shape == (table.n_rows,) and _count_up(ids)):
+        raise Damaged("a table's ids are not one whole number for each row, in order")
+    if lines is not None and not (
+        lines.shape[1:] == (2,)
+        and _count_up(lines[:, 0])
+        and lines[0, 0] <= table.ids_of(np.array(0))
+    ):
+        raise Damaged("a table's line numbers are not pairs of a row and its line, in order")
 
 
-def _check_lines(lines: Array, n_rows: int) -> None:
-    if lines.dtype.kind != "i" or lines.shape[1:] != (2,) or not len(lines):
-        raise Damaged("a table's line numbers are not pairs of a row and its line")
-    if lines[0, 0] != 0 or (np.diff(lines[:, 0], append=n_rows) < 0).any():
-        raise Damaged("a table's line numbers are out of order")
+def _count_up(ids: Array) -> bool:
+    return ids.dtype.kind == "i" and len(ids) > 0 and bool((np.diff(ids, prepend=-1) > 0).all())
 
 
 def _check_column(column: Column, n_rows: int) -> None:

@@ -44,12 +44,8 @@ def save_project(
     source, origin = project.source, None
     if source.path:
         origin = str(source.path.absolute()) if private else source.path.name
-    (document,) = _layout().dump_python((replace(project, source=Source()),), context=keep)
-    document["source"] = {
-        "origin": origin,
-        "options": source.options.model_dump(),
-        "notes": source.notes,
-    }
+    project = replace(project, source=replace(source, origin=origin))
+    (document,) = layout().dump_python((project,), context=keep)
     heading = {"format": FORMAT, "version": VERSION}
     write_archive(Path(path), heading | document, arrays, task or Task())
 
@@ -65,7 +61,7 @@ def load_project(
     with open_archive(path, task or Task()) as archive:
         document = _up_to_date(archive, path.name)
         try:
-            (project,) = _layout().validate_python((document,), context=archive.array)
+            (project,) = layout().validate_python((document,), context=archive.array)
         except ValidationError as error:
             fault = error.errors()[0]
             place = ".".join(map(str, fault["loc"][1:]))
@@ -84,8 +80,8 @@ def table_name(path: Path) -> str:
 
 
 @cache
-def _layout() -> TypeAdapter[tuple[Project]]:
-    """In a tuple, since pydantic takes no configuration for a bare dataclass."""
+def layout() -> TypeAdapter[tuple[Project]]:
+    """The JSON's layout. In a tuple, since pydantic will not configure a bare dataclass."""
     return TypeAdapter(tuple[Project], config=Frozen.model_config)
 
 

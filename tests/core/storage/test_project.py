@@ -155,6 +155,14 @@ def test_the_steps_of_a_sheet_are_saved_beside_the_table_as_it_was_read(saved):
     assert "Excluded 1 row by choice: line 4." in rg.load(saved).warnings
 
 
+def test_a_table_that_has_lost_its_first_and_last_rows_can_be_saved_as_it_is(tmp_path):
+    wide = rg.read({"x": [1.5, 2, 3, 4, 5], "a": [2.5, 4, 6, 9, 9], "b": [2.25, 5, 6, 8, 11]})
+    stacked = rg.stack(DeleteRows(rows=RowSet.of([0])).apply(wide), ["a", "b"])
+    table = DeleteRows(rows=RowSet.of([8, 9])).apply(stacked)
+    rg.fit(table, features="x").save(tmp_path / "m.regress")
+    assert load_project(tmp_path / "m.regress").table.locate_all([0, 5]) == "rows 2 and 4"
+
+
 def test_a_method_id_is_never_imported(saved, monkeypatch):
     (saved.parent / "named_by_the_file.py").write_text("")
     monkeypatch.syspath_prepend(saved.parent)
