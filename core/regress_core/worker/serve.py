@@ -13,6 +13,7 @@ from pathlib import Path
 
 from regress_core.base.errors import Cancelled
 from regress_core.base.task import Task
+from regress_core.worker.interim import Interims
 from regress_core.worker.messages import (
     CANCEL,
     NEW_PROJECT,
@@ -60,13 +61,16 @@ class _Run:
         self._spool = spool
         self._reported_at = time.monotonic()
         self._immune_until = 0.0
+        self._interims = Interims(lambda interim: self._send(Partial(interim)))
 
     def perform(self, request: Request, workbench: Workbench) -> Finished:
         self._send(Started())
+        workbench.show = self._interims.offer
         if request.streams:
             self._immune_until = time.monotonic() + IMMUNE_SECONDS
         try:
             for value in request.job(workbench, Task(self._progress), *request.arguments):
+                self._interims.withdraw()
                 self._send(Partial(value))
                 self._immune_until = 0
         except Cancelled:
@@ -75,6 +79,8 @@ class _Run:
             return Finished(Failure(str(error), passing=True))
         except Exception as error:
             return Finished(describe_failure(error))
+        finally:
+            self._interims.withdraw()  # and with it, the job's arrays
         return Finished()
 
     def _send(self, message: object) -> None:
@@ -84,6 +90,7 @@ class _Run:
         now = time.monotonic()
         if now > self._immune_until and self._connection.poll():
             raise Cancelled
+        self._interims.send_if_due()
         if now - self._reported_at > PROGRESS_SECONDS:
             self._reported_at = now
             self._send(Progress(float(fraction)))

@@ -1,6 +1,6 @@
 """What a worker keeps between jobs, so that a slider step finds its factorisations ready."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -26,11 +26,13 @@ class Workbench:
     """A worker's datasets and fits.
 
     `project` comes again only when its tables or models change, so each job brings its analysis.
+    A job calls `show(make)` as it advances, and the window may then get `make()` as an `Interim`.
     """
 
     project: Project
 
     def __init__(self) -> None:
+        self.show: Callable[[Callable[[], object]], None] = lambda _: None
         self._version: Hashable = None
         self._dataset: Dataset | None = None
         self._forget()

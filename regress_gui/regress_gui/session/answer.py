@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from regress_core.sheet.table import Table
+from regress_core.worker.interim import Interim
 from regress_core.worker.messages import Failure
 from regress_gui.session.live_fit import LiveFit
 from regress_gui.session.worker import Job, Urgency, Worker
@@ -32,9 +33,11 @@ class Answer(QObject, Generic[T]):
     `pose` gives the question as the document now stands, or None if there is none to ask.
     `value` is the latest answer, which may be to an earlier question: see `is_current`.
     Any row numbers in it are those of `table`. It is not asked until the one `after` is answered.
+    `interim` is whatever the job has shown of its work since, and `advanced` tells of each.
     """
 
     changed = Signal()
+    advanced = Signal()
 
     def __init__(
         self,
@@ -49,6 +52,7 @@ class Answer(QObject, Generic[T]):
     ) -> None:
         super().__init__(live)
         self.value: T | None = None
+        self.interim: Any = None
         self.table: Table | None = None
         self.failure: Failure | None = None
         self._live, self._activity, self._function, self._pose = live, activity, function, pose
@@ -121,14 +125,19 @@ class Answer(QObject, Generic[T]):
 
     def _withdraw(self) -> None:
         self._worker.cancel(self._activity)
-        self._asked = self._answered = self.failure = None
+        self._asked = self._answered = self.failure = self.interim = None
 
-    def _receive(self, table: Table, value: T) -> None:
+    def _receive(self, table: Table, value: T | Interim) -> None:
+        if isinstance(value, Interim):
+            self.interim = value.value
+            self.advanced.emit()
+            return
+        self.interim = None
         self.value, self.table, self._answered = value, table, self._asked
         self.changed.emit()
 
     def _fail(self, failure: Failure) -> None:
-        self.failure = failure
+        self.failure, self.interim = failure, None
         if not self.is_current:
             self.value = None
         self.changed.emit()
