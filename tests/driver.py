@@ -20,7 +20,6 @@ from regress_gui.panels.columns.model import ROLE, TYPE
 from regress_gui.plots import PlotCanvas
 from regress_gui.session.session import Session
 from regress_gui.shell.window import Window
-from regress_gui.widgets.theme import apply_theme
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -43,7 +42,7 @@ class Driver:
     def __init__(self, size=(1366, 740)):
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         self.session = Session()
-        apply_theme(self.session.settings.scheme)
+        self.session.settings.apply_look()
         self.document, self.live = self.session.document, self.session.live
         self.window = Window(self.session)
         self.window.resize(*size)

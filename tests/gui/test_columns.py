@@ -36,6 +36,7 @@ def test_a_wide_table_is_searched_and_its_columns_show_gaps_and_take_roles(app, 
     assert (shown(app, ROLE)["v39"], shown(app, NAME)["v19"]) == ("weights ▾", "log(v19)")
     app.choose_for_column("v19", "x")
     assert (app.report.roles.target, app.report.roles.features[-1]) == ("v18", "v19")
+    app.click(columns.more.button)
     app.pick(columns.weights, "Equal")
     assert app.report.roles.weighting is None
 

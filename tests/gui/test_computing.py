@@ -29,7 +29,7 @@ def test_compute_filter_reload_keep_and_fit_many(app, tmp_path):
     app.drop(first)
     box, canvas = app.panels.columns.filter, app.tabs.fit.canvas
     assert not box.isVisible()
-    app.press("Filter rows")
+    app.press("Filter, weight or compute")
     app.type(box, "z > 2")
     assert "▸z" in box.error.text() and app.report.counts.used == 20
     app.type(box, "x > 2")

@@ -29,7 +29,7 @@ def test_a_dropped_file_is_a_cubic_in_two_steps_with_the_numbers_of_python(cubic
     assert cubic.figures == rg.fit(cases / "calibration.csv", method="basis").to_dict()
     result = cubic.panels.result
     assert cubic.texts(result.metrics)[1][:2] == ["RMSE", "0.09334"]
-    assert result.equation.text().startswith("response = −72.216")
+    assert result.equation.label.text().startswith("response = −72.216")
     assert "all 30 rows used" in cubic.panels.plots.source.label.text()
 
 
@@ -85,6 +85,7 @@ def test_roles_transforms_and_weights_reach_the_fit(app, cases):
     assert app.report.analysis.method == "multivariate"  # a line cannot take two predictors
     app.choose_for_column("crop", "Logarithm")
     app.choose_for_column("rain", "Square root")
+    app.press("Filter, weight or compute")
     app.pick(app.panels.columns.weights, "1/x")
     same = rg.fit(file, transforms={"crop": "log", "rain": "sqrt"}, weight_rule="1/x")
     assert app.figures == same.to_dict()
@@ -190,8 +191,8 @@ def test_names_stay_text(app):
     QGuiApplication.clipboard().setText("\t".join([*names, "y"]) + "\n" + rows)
     app.menu("Paste table")
     result = app.panels.result
-    assert "<b>x</b>" in result.equation.text()
-    assert result.equation.textFormat() == Qt.TextFormat.PlainText
+    assert "<b>x</b>" in result.equation.label.text()
+    assert result.equation.label.textFormat() == Qt.TextFormat.PlainText
     assert "&lt;b&gt;" in result.coefficients.grid.item(1, 0).toolTip()
     result.coefficients.grid.copy()
     assert "\n'=1+1\t" in QGuiApplication.clipboard().text()

@@ -5,7 +5,7 @@ def test_a_yes_or_no_a_rate_and_gaps_go_from_file_to_answer(app, cases):
 
     open_file("passed.csv")
     assert app.report.name == "Logistic" and app.report.roles.features == ("hours",)
-    assert app.panels.result.equation.text().split()[:3] == ["P[passed", "=", "yes]"]
+    assert app.panels.result.equation.label.text().split()[:3] == ["P[passed", "=", "yes]"]
     app.choose_for_column("hours", "y")
     assert app.document.analysis.method == "linear"
 

@@ -12,6 +12,7 @@ from regress_gui.forms.control import Control, ValueBox, parse_value, value_text
 from regress_gui.widgets.inputs import Slider
 from regress_gui.widgets.labels import explain
 from regress_gui.widgets.layouts import STRETCH, column, row
+from regress_gui.widgets.text_size import follow_text_size
 
 FINE_STEPS = 200
 
@@ -60,7 +61,8 @@ class NumberControl(Control):
 
         self.box = ValueBox(field.title, field.description)
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 10))
+        self._size_box()
+        follow_text_size(self, self._size_box)
         self.box.entered.connect(lambda text: self.edited.emit(parse_value(text)))
 
         self.automatic = QCheckBox("Auto")
@@ -91,6 +93,9 @@ class NumberControl(Control):
         if isinstance(self._shown, int | float) and elsewhere and not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 self.slider.setValue(self._scale.position_of(self._shown))
+
+    def _size_box(self) -> None:
+        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 10))
 
     def _slide(self, position: int) -> None:
         self.edited.emit(self._scale.value_at(position))

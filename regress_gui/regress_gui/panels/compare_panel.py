@@ -18,9 +18,10 @@ from regress_gui.session import edits
 from regress_gui.session.answer import Answer, Question
 from regress_gui.session.session import Session
 from regress_gui.widgets.dimmer import fading
+from regress_gui.widgets.flow import Flow
 from regress_gui.widgets.inputs import link
 from regress_gui.widgets.labels import ElidedLabel, notice, tooltip
-from regress_gui.widgets.layouts import STRETCH, column, row
+from regress_gui.widgets.layouts import column
 from regress_gui.widgets.result_table import ResultGrid
 from regress_gui.widgets.tables import sort_mark
 from regress_gui.widgets.theme import GAP
@@ -67,8 +68,8 @@ class ComparePanel(AskingPanel):
         self.switch = link(SIDE_BY_SIDE, "Switch between scores and coefficients.", self._switch)
         self.side_by_side = SideBySide()
         self.side_by_side.hide()
-        top = row(self.pin, self.try_all, self.use, self.rename, self.unpin, STRETCH, self.switch)
-        top.setSpacing(0)
+        links = (self.pin, self.try_all, self.use, self.rename, self.unpin, self.switch)
+        top = Flow(*links, spacing=0)
         top.setContentsMargins(GAP, 2, GAP, 0)
         self.caption.setContentsMargins(GAP, 2, GAP, 2)
         self.notes = notice("note")

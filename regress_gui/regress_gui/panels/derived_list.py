@@ -1,6 +1,6 @@
 """The quantities that the user derives from the coefficients."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -9,20 +9,22 @@ from regress_core.fitting.report import Report
 from regress_gui.session.document import Document
 from regress_gui.widgets.inputs import link
 from regress_gui.widgets.labels import Notices, explain, notice
-from regress_gui.widgets.layouts import STRETCH, column, row
-from regress_gui.widgets.result_table import ResultCard
+from regress_gui.widgets.layouts import column
+from regress_gui.widgets.result_card import ResultCard
 
 EXAMPLE = "half_life = ln(2) / k"
 
 
 class DerivedList(QWidget):
-    """Their table, and a box in which to write one. With none, it is a single link."""
+    """Their table, and a box in which to write one. Its owner finds a place for the link `add`."""
+
+    begun = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self._editing: str | None = None
-        self.card, self.errors, self.mistake = ResultCard(), Notices(), notice("error")
+        self.errors, self.mistake = Notices(), notice("error")
         self.box = QLineEdit(placeholderText=EXAMPLE)
         explain(
             self.box,
@@ -31,14 +33,14 @@ class DerivedList(QWidget):
             "spaces or signs. Enter adds it, and Esc cancels.",
         )
         self.add = link(
-            "Derive a quantity…",
-            "Compute something from the coefficients, with its error and interval.",
+            "Derive…",
+            "Compute a quantity from the coefficients, with its error and interval.",
             lambda: self._begin(None),
         )
         self.edit = link("Edit", "Change the selected quantity.", self._edit)
         self.remove = link("Remove", "Remove the selected quantity.", self._remove)
-        links = row(self.add, STRETCH, self.edit, self.remove)
-        self.setLayout(column(self.card, self.errors, self.box, self.mistake, links))
+        self.card = ResultCard(self.edit, self.remove)
+        self.setLayout(column(self.card, self.errors, self.box, self.mistake))
         self.box.editingFinished.connect(self._enter)
         self.card.grid.activated.connect(self._edit)
         self.card.grid.itemSelectionChanged.connect(self._show_links)
@@ -46,10 +48,11 @@ class DerivedList(QWidget):
         self._end()
 
     def show_report(self, report: Report) -> None:
-        self.setVisible(report.has_estimates or bool(report.derived))
+        self.add.setVisible(report.has_estimates)
         self.card.show_table(derived_table(report.derived))
         self.errors.say([(each.error, "error") for each in report.derived if each.error])
         self._show_links()
+        self._show_if_used()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
@@ -69,7 +72,6 @@ class DerivedList(QWidget):
 
     def _show_links(self) -> None:
         for each in (self.edit, self.remove):
-            each.setVisible(not self.card.isHidden())
             each.setEnabled(self._chosen() is not None)
 
     def _edit(self) -> None:
@@ -87,6 +89,8 @@ class DerivedList(QWidget):
         self._editing = name
         self.box.setText(f"{name} = {self._document.analysis.derived[name]}" if name else "")
         self.box.show()
+        self.show()
+        self.begun.emit()
         self.box.setFocus()
 
     def _end(self) -> None:
@@ -94,6 +98,10 @@ class DerivedList(QWidget):
         self.box.clear()
         self.box.hide()
         self.mistake.say("")
+        self._show_if_used()
+
+    def _show_if_used(self) -> None:
+        self.setHidden(all(each.isHidden() for each in (self.card, self.errors, self.box)))
 
     def _enter(self) -> None:
         name, _, expression = (part.strip() for part in self.box.text().partition("="))

@@ -11,7 +11,7 @@ from regress_core.fitting.report import GroupReport, Report
 from regress_gui.session.document import Document
 from regress_gui.widgets.labels import notice
 from regress_gui.widgets.layouts import column
-from regress_gui.widgets.result_table import ResultCard
+from regress_gui.widgets.result_card import ResultCard
 
 
 class GroupResults(QWidget):

@@ -11,13 +11,13 @@ from regress_core.contract.method import MethodInfo, by_purpose
 from regress_core.project.project import Project
 from regress_core.project.suitability import why_unsuited
 from regress_gui.widgets.labels import explain, tooltip
+from regress_gui.widgets.text_size import follow_text_size
 
-COLUMNS = 2
 METHOD_ID = Qt.ItemDataRole.UserRole
 
 
 class MethodList(QListWidget):
-    """Every method at a glance, side by side, so that the form beneath has room.
+    """Every method at a glance, in two columns, so that the form beneath has room.
 
     `entries` are its items by method id, and `chosen` gives the id that the user picks.
     """
@@ -36,6 +36,7 @@ class MethodList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.currentItemChanged.connect(self._announce)
+        follow_text_size(self, self._arrange)
 
     def show_methods(self, methods: Iterable[MethodInfo]) -> None:
         self._groups, self.entries = by_purpose(methods), {}
@@ -69,17 +70,29 @@ class MethodList(QListWidget):
         if item and item.data(METHOD_ID):
             self.chosen.emit(item.data(METHOD_ID))
 
+    def _widest(self, items: list[QListWidgetItem]) -> int:
+        return max((self.fontMetrics().horizontalAdvance(item.text()) for item in items), default=0)
+
     def _arrange(self) -> None:
         self.ensurePolished()
         width, line = self.viewport().width() - 2, self.fontMetrics().height()
-        heading, cell = QSize(width, line + 2), QSize(width // COLUMNS, line + 5)
+        heading, tall = QSize(width, line + 2), line + 5
         small = self.font()
         small.setPointSizeF(0.85 * self.fontInfo().pointSizeF())
         small.setBold(True)
         for item in map(self.item, range(self.count())):
-            item.setSizeHint(cell if item.data(METHOD_ID) else heading)
             if not item.data(METHOD_ID):
+                item.setSizeHint(heading)
                 item.setFont(small)
-        lines = sum(math.ceil(len(group) / COLUMNS) for group in self._groups.values())
-        height = max(lines, 1) * cell.height() + len(self._groups) * heading.height()
+        left, right = (
+            [self.entries[each.id] for group in self._groups.values() for each in group[side::2]]
+            for side in (0, 1)
+        )
+        lean = self._widest(left) - self._widest(right)
+        split = (width + min(max(lean, -width // 3), width // 3)) // 2
+        for items, wide in ((left, split), (right, width - split)):
+            for item in items:
+                item.setSizeHint(QSize(wide, tall))
+        lines = sum(math.ceil(len(group) / 2) for group in self._groups.values())
+        height = max(lines, 1) * tall + len(self._groups) * heading.height()
         self.setFixedHeight(height + 2 * self.frameWidth())

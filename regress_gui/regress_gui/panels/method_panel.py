@@ -24,6 +24,7 @@ class MethodPanel(Scrolling):
         self._live, self._document = live, live.document
         self._method: MethodInfo | None = None
         self._chosen: dict[str, Any] = {}
+        self._failure: object = None
         self.form: ParamsForm | None = None
 
         self.list = MethodList()
@@ -73,6 +74,10 @@ class MethodPanel(Scrolling):
         form.offer_columns(self._document.project.table, self._document.analysis.roles)
         form.show_values(self._document.analysis.params, self._chosen)
         form.show_error(*(failure.parameter, failure.message) if failure else (None, ""))
+        if failure is not self._failure and not self._document.is_dragging:
+            self._failure = failure
+            if not form.error.isHidden():
+                self.reveal(form.error)
 
     def _build_form(self, method: MethodInfo | None) -> None:
         self._method, self.form = method, None

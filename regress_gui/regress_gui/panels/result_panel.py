@@ -1,6 +1,5 @@
 """The answer first, then what may be wrong with it, then its errors and statistics."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -16,9 +15,10 @@ from regress_core.export.tables import (
     statistic_table,
 )
 from regress_core.fitting.report import Report
-from regress_core.project.findings import Checks
+from regress_core.project.findings import AutomaticChoice, Checks
 from regress_core.validation.validate import Validated
 from regress_gui.panels.derived_list import DerivedList
+from regress_gui.panels.equation_box import EquationBox
 from regress_gui.panels.findings_list import FindingsList
 from regress_gui.panels.group_results import GroupResults
 from regress_gui.panels.remarks import Remarks
@@ -29,9 +29,9 @@ from regress_gui.widgets.dimmer import fading
 from regress_gui.widgets.inputs import link
 from regress_gui.widgets.labels import ElidedLabel, Label, Notices, notice, tooltip
 from regress_gui.widgets.layouts import Fold, Scrolling, boxed, column, row
-from regress_gui.widgets.result_table import ResultCard, ResultGrid
+from regress_gui.widgets.result_card import ResultCard
+from regress_gui.widgets.result_table import ResultGrid
 
-GLUE = "\N{NO-BREAK SPACE}"
 DRAGGING_MS = 100
 
 
@@ -53,8 +53,7 @@ class ResultPanel(Scrolling):
         for style, title in EQUATION_STYLES.items():
             menu.addAction(title, partial(self.copy_wanted.emit, style))
         self.copy.setMenu(menu)
-        self.equation = notice("equation")
-        self.equation_notes = notice("muted")
+        self.equation = EquationBox()
         self._equation_notes: tuple[str, ...] = ()
         self.metrics = ResultGrid("Training and validation errors", max_rows=12)
         self.not_validated = notice("warning")
@@ -72,19 +71,18 @@ class ResultPanel(Scrolling):
         self.notes_fold = Fold("", column(self.notes))
         self.validation_form = ValidationForm(live.document)
 
-        heading = row(self.name, self.copy)
+        heading = row(self.name, self.derived.add, self.copy)
         heading.setStretch(0, 1)
         self._body = boxed(
             column(
                 heading,
                 self.groups,
                 self.equation,
-                self.equation_notes,
                 self.coefficients,
-                self.choices,
                 self.derived,
                 self.findings,
                 self.warnings,
+                self.choices,
                 self.metrics,
                 self.not_validated,
                 self.validation_choices,
@@ -94,6 +92,7 @@ class ResultPanel(Scrolling):
         )
         self.placeholder = Label(role="muted", wrap=True)
         self.fill(self.placeholder, self._body, self.validation_form)
+        self.derived.begun.connect(lambda: self.reveal(self.derived.box))
         self.dimmer = fading(self._body)
         live.document.opened.connect(self.coefficients.grid.clearSelection)
         live.document.opened.connect(lambda: self.warnings.say([]))  # or a preview would keep them
@@ -141,8 +140,7 @@ class ResultPanel(Scrolling):
         self.name.setToolTip(tooltip(self.name.text()))
         has_equation = report.has_equation
         equation = write_equation(report) if has_equation else Equation("")
-        self.equation.say(_break_between_terms(equation.text))
-        self.equation_notes.say(" ".join(equation.notes))
+        self.equation.show_equation(equation)
         self._equation_notes = equation.notes
         self.copy.setVisible(has_equation)
         if report.groups:  # whose estimates have a card of their own
@@ -150,7 +148,7 @@ class ResultPanel(Scrolling):
         else:
             self.coefficients.show_table(estimate_table(report))
         self.groups.show_report(report)
-        self.choices.show_choices(report.choices)
+        self.choices.show_choices([c for c in report.choices if not _is_plain(c, report)])
         self.derived.show_report(report)
         self.statistics.show_table(statistic_table(report))
         self._show_tables([table for table in report.tables if table is not report.group_tests])
@@ -179,13 +177,13 @@ class ResultPanel(Scrolling):
         self.not_validated.say(f"Not validated: {answer.failure.message}" if answer.failure else "")
         self.validation_choices.show_choices(validated.choices if validated else ())
         notes = (*project.source.notes, *report.notes, *(validated.notes if validated else ()))
+        notes += tuple(each.text for each in report.choices if _is_plain(each, report))
         shown = [note for note in dict.fromkeys(notes) if note not in self._equation_notes]
         self.notes.say([(note, "muted") for note in shown])
         self.notes_fold.set_title(count(len(shown), "note"))
         self.notes_fold.setVisible(bool(shown))
 
 
-def _break_between_terms(equation: str) -> str:
-    """With unbreakable spaces after each sign, and within short brackets."""
-    glued = re.sub(r"[(\[][^()\[\]]{,24}[)\]]", lambda m: m[0].replace(" ", GLUE), equation)
-    return re.sub(r"(?<= [+−]) ", GLUE, glued)
+def _is_plain(choice: AutomaticChoice, report: Report) -> bool:
+    """Classical errors are what a reader assumes, so their reason is folded among the notes."""
+    return choice.id == "errors" and report.summary.errors == "classical"

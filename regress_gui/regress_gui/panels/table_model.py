@@ -112,8 +112,9 @@ class TableModel(QAbstractTableModel):
 
     def _indent(self, place: int) -> str:
         assert self.table
-        before, own = (self.table.columns[max(each, 0)].kind for each in (place - 1, place))
-        return INDENT if before == "number" != own else ""
+        columns = self.table.columns
+        follows_number = place == 0 or columns[place - 1].kind == "number"  # the first, its row's
+        return INDENT if follows_number and columns[place].kind != "number" else ""
 
     def _write(self, value: float, place: int) -> str:
         """With as many decimals as the top of the column has, so that the points line up."""

@@ -15,6 +15,7 @@ from regress_gui.panels.table_model import TableModel, sorted_rows
 from regress_gui.session.document import NO_ROWS
 from regress_gui.widgets.labels import explain
 from regress_gui.widgets.tables import CELL_PADDING, copy_cells, style_table
+from regress_gui.widgets.text_size import follow_text_size
 from regress_gui.widgets.threads import in_thread
 
 MEASURED_ROWS = 20
@@ -39,6 +40,7 @@ class TableView(QTableView):
         header = self.horizontalHeader()
         header.setSortIndicatorClearable(True)
         header.sectionPressed.disconnect()
+        follow_text_size(self, self._size_columns)
         header.sortIndicatorChanged.connect(self._sort)
         self.selectionModel().selectionChanged.connect(lambda: self.rows_picked.emit(self.picked()))
 

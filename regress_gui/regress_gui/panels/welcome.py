@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
 
 from regress_core.teaching.examples import Example, listed_examples
 from regress_gui.widgets.inputs import link
-from regress_gui.widgets.labels import Label, explain, without_mnemonics
+from regress_gui.widgets.labels import Label, explain, shortened, without_mnemonics
 from regress_gui.widgets.layouts import STRETCH, boxed, clear, column, row
+from regress_gui.widgets.text_size import follow_text_size, text_scale
 from regress_gui.widgets.theme import MARGIN, application_icon, icon, restyle
 
 WIDTH = 880
@@ -65,9 +66,10 @@ class Welcome(QWidget):
             gallery,
         )
         page.setSpacing(MARGIN)
-        content = boxed(page)
-        content.setMaximumWidth(WIDTH)  # a fixed one would widen the window as the docks appear
-        middle = row(STRETCH, content, STRETCH)
+        self._content = boxed(page)
+        self._take_sizes()
+        follow_text_size(self, self._take_sizes)
+        middle = row(STRETCH, self._content, STRETCH)
         middle.setStretch(1, WIDTH)
         self.setLayout(column(STRETCH, middle, STRETCH))
 
@@ -76,8 +78,7 @@ class Welcome(QWidget):
         if paths:
             self._recent.addWidget(Label("Recent", "heading"))
         for path in paths[:RECENT_SHOWN]:
-            width = self.fontMetrics().averageCharWidth() * LONGEST_NAME
-            name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, width)
+            name = shortened(self, path.name, LONGEST_NAME)
             opening = partial(self.file_wanted.emit, path)
             self._recent.addWidget(link(without_mnemonics(name), str(path), opening))
         self._recent.addStretch()
@@ -85,9 +86,14 @@ class Welcome(QWidget):
     def set_hovering(self, hovering: bool) -> None:
         restyle(self._drop, "hovering", hovering)
 
+    def _take_sizes(self) -> None:
+        # A fixed width would widen the window as the docks appear.
+        self._content.setMaximumWidth(round(WIDTH * text_scale()))
+        for card in self.cards.values():
+            card.setMinimumHeight(60 + 2 * self.fontMetrics().height())
+
     def _card(self, example: Example) -> QPushButton:
         card = QPushButton(autoDefault=True)
-        card.setMinimumHeight(88)
         card.setProperty("role", "card")
         card.setCursor(Qt.CursorShape.PointingHandCursor)
         explain(card, f"{example.title} example", "Synthetic data, with adjustable size and noise.")

@@ -41,11 +41,13 @@ class ErrorBarsItem(LayerItem[ErrorBars]):
         at = across.to_pixels(bars.at)
         lines = [(at, low, at, high)]
         if few:
-            lines += [(at - CAP_PIXELS, end, at + CAP_PIXELS, end) for end in (low, high)]
+            cap = CAP_PIXELS * viewport.theme.scale
+            lines += [(at - cap, end, at + cap, end) for end in (low, high)]
         drawn = np.isfinite(low + high) & (abs(at - across.start) <= 2 * across.length)
         places, heights = (
             np.concatenate([np.column_stack(e)[drawn] for e in lines]).reshape(-1, 2).T
         )
         x, y = (places, heights) if upright else (heights, places)
-        pen = QPen(viewport.theme.color(bars.color, 0.85 if few else 0.35), 1.2 if few else 0)
+        width = 1.2 * viewport.theme.scale if few else 0
+        pen = QPen(viewport.theme.color(bars.color, 0.85 if few else 0.35), width)
         painter.strokePath(pg.arrayToQPath(x, y, connect="pairs"), pen)

@@ -71,7 +71,8 @@ class Frame:
     @property
     def _most_y_ticks(self) -> int:
         height = self.bottom - self.top
-        return max(2, min(6, height // (self._line - 3)), height // Y_TICK_PIXELS)
+        roomy = int(height / Y_TICK_PIXELS / self._theme.scale)
+        return max(2, min(6, height // (self._line - 3)), roomy)
 
     def measure_sides(self, y_span: Span) -> tuple[float, float]:
         """The left and right margins that this frame needs."""
@@ -195,8 +196,9 @@ class Frame:
         self._draw_upright(painter, area, EDGE + self._line / 2, self._plot.y.label)
 
     def _draw_upright(self, painter: QPainter, area: QRectF, x: float, label: str) -> None:
-        middle = area.center().y()
-        room = 2 * min(middle, self._size.height() - middle) - GAP
+        height = self._size.height()
+        room = min(self._metrics.horizontalAdvance(label) + 2, height - GAP)
+        middle = min(max(area.center().y(), room / 2), height - room / 2)
         painter.setPen(self._theme.text)
         draw_turned_text(painter, QPointF(x, middle), -90, label, room)
 

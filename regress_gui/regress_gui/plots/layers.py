@@ -96,7 +96,8 @@ class TrailItem(CurveItem[Trail]):
         stroke(painter, viewport, x[:reached], y[:reached], pen_for(theme, self.layer.color))
         head = viewport.locate(x[reached - 1], y[reached - 1])
         if math.isfinite(head.x() + head.y()) and viewport.area.contains(head):
-            Mark(4.5, theme.color(self.layer.color), theme.background, 1.5).draw(painter, [head])
+            mark = Mark(4.5 * theme.scale, theme.color(self.layer.color), theme.background, 1.5)
+            mark.draw(painter, [head])
 
 
 class BandItem(LayerItem[Band]):

@@ -80,13 +80,14 @@ class Mark:
 def mark_for(points: Points, theme: Theme, crowd: int = 1) -> Mark:
     """Dots are smaller and fainter the larger the `crowd` in view."""
     crowding = math.log10(max(crowd, 1))
-    radius = float(np.interp(crowding, [1.5, 2.5, 3.3, 4.3], [3.8, 3.0, 2.2, 1.5]))
+    radius = theme.scale * float(np.interp(crowding, [1.5, 2.5, 3.3, 4.3], [3.8, 3.0, 2.2, 1.5]))
     if points.marker == "ring":
-        radius = float(np.interp(crowding, [1.0, 2.5, 4.0], [6.5, 3.6, 2.2]))
+        radius = theme.scale * float(np.interp(crowding, [1.0, 2.5, 4.0], [6.5, 3.6, 2.2]))
         opacity = float(np.interp(crowding, [2.0, 4.0], [0.95, 0.35]))
         return Mark(radius, edge=theme.color(points.color, opacity), edge_width=0.5 + radius / 7)
     if points.marker == "cross":
-        return Mark(radius * 0.9, edge=theme.color(points.color), edge_width=1.5, cross=True)
+        width = 1.5 * theme.scale
+        return Mark(radius * 0.9, edge=theme.color(points.color), edge_width=width, cross=True)
     opacity = float(np.interp(crowding, [1.5, 2.5, 4.3], [0.9, 0.68, 0.38]))
     opacity *= FAINT if points.faint else 1
     edge = theme.background if crowd <= 150 else None
@@ -101,7 +102,7 @@ def mark_for(points: Points, theme: Theme, crowd: int = 1) -> Mark:
 
 def pen_for(theme: Theme, color: int, style: str = "solid") -> QPen:
     width, opacity = {"solid": (2.2, 1.0), "dashed": (1.5, 1.0), "faint": (1.4, 0.62)}[style]
-    pen = QPen(theme.color(color, opacity), width)
+    pen = QPen(theme.color(color, opacity), width * theme.scale)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     if style == "dashed":

@@ -48,7 +48,8 @@ class Overlay(QGraphicsItem):
             painter.drawPolygon(self.lasso, Qt.FillRule.WindingFill)
         elif self.hit:
             if self.hit.snapped:
-                Mark(5.5, edge=theme.text, edge_width=1.4).draw(painter, [self.hit.place])
+                ring = Mark(5.5 * theme.scale, edge=theme.text, edge_width=1.4)
+                ring.draw(painter, [self.hit.place])
             self._draw_label(painter, self.hit, bounds)
 
     def _draw_label(self, painter: QPainter, hit: Hit, bounds: QRectF) -> None:

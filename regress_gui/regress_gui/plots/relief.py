@@ -20,9 +20,8 @@ from regress_core.figures.extents import (
 from regress_core.figures.ticks import choose_ticks
 from regress_core.project.paper import Camera
 from regress_gui.plots.heat_map import cell_corners
-from regress_gui.plots.marks import Mark
 from regress_gui.plots.text import draw_text, draw_turned_text
-from regress_gui.plots.theme import Theme, heat_colors
+from regress_gui.plots.theme import Theme, heat_colors, translucent
 
 MOST_CELLS = 32  # along each side
 MOST_POINTS, FEW_POINTS = 1_600, 300
@@ -31,6 +30,7 @@ EYE_DISTANCE = 9.0
 LIGHT = np.array([-0.35, -0.45, 0.82])
 TICK_COUNT = 5
 LABEL_ROOM = 52
+SURFACE_OPACITY = 165  # of 255, so that the points behind it show through
 
 
 def _rotation_of(camera: Camera) -> Array:
@@ -48,7 +48,6 @@ class Relief:
     def __init__(self, plot: Plot, surface: Surface) -> None:
         self._axes = (plot.x, plot.y, Axis(surface.label))
         raised = [p for p in plot.layers if isinstance(p, Points) and p.z is not None]
-        self._points = raised[0] if raised else None
         sample = np.concatenate([np.empty((0, 3)), *map(_sample, raised)])
         self._spans: list[Span] = [
             widen(span_of(plot.x, surface.x)),
@@ -69,7 +68,7 @@ class Relief:
         self._colors = _shade(self._quads, heat_colors(shares)[:, :3])
 
     def draw(self, painter: QPainter, bounds: QRectF, camera: Camera, theme: Theme) -> None:
-        projection = _Projection(bounds, camera)
+        projection = _Projection(bounds, camera, LABEL_ROOM * theme.scale)
         painter.setFont(theme.font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         far = np.where(_rotation_of(camera)[2] > 0, -BOX, BOX)  # the corner where the walls meet
@@ -118,11 +117,11 @@ class Relief:
         outline = pg.functions.create_qpolygonf(4)
         corners = pg.functions.ndarray_from_qpolygonf(outline)
         places = dots[:, :2].tolist()
-        color = self._points.color if self._points else 0
-        radius = float(np.interp(len(dots), [30, FEW_POINTS, MOST_POINTS], [4.0, 2.4, 1.2]))
+        radius = float(np.interp(len(dots), [30, FEW_POINTS, MOST_POINTS], [4.0, 2.6, 1.5]))
+        radius *= theme.scale
         mesh = QPen(theme.text, 0)
-        # The data's colour is also on the surface's scale, so a pale rim sets them apart.
-        dot_fill, dot_edge = theme.color(color), QPen(QColor(255, 255, 255, 200), radius / 4)
+        # In ink, as the data's own colour is also on the surface's scale.
+        dot_fill, dot_edge = theme.text, QPen(theme.background, radius / 5)
         for index in np.argsort(depths).tolist():
             if index < len(quads):
                 corners[:] = quads[index, :, :2]
@@ -135,8 +134,6 @@ class Relief:
                 painter.setPen(dot_edge)
                 painter.setBrush(dot_fill)
                 painter.drawEllipse(QPointF(*places[index - len(quads)]), radius, radius)
-        if len(dots) < FEW_POINTS:  # let those behind the surface show through
-            Mark(radius - 0.5, theme.color(color, 0.4)).draw(painter, [QPointF(*p) for p in places])
 
     def _draw_axis(
         self,
@@ -189,18 +186,18 @@ class Relief:
 class _Projection:
     """The map from a relief's box to pixels, as a camera sees it."""
 
-    def __init__(self, bounds: QRectF, camera: Camera) -> None:
+    def __init__(self, bounds: QRectF, camera: Camera, label_room: float) -> None:
         self._rotation = _rotation_of(camera)
         tilt, diagonal = math.radians(abs(camera.elevation)), math.hypot(*BOX[:2])
         tall = BOX[2] * math.cos(tilt) + diagonal * math.sin(tilt)
         self._scale = camera.zoom * max(
             10.0,
             min(
-                (bounds.width() / 2 - 1.5 * LABEL_ROOM) / diagonal / 1.05,
-                (bounds.height() - LABEL_ROOM) / 2 / tall / 1.05,
+                (bounds.width() / 2 - 1.5 * label_room) / diagonal / 1.05,
+                (bounds.height() - label_room) / 2 / tall / 1.05,
             ),
         )
-        self._centre = bounds.center().x(), bounds.center().y() - LABEL_ROOM * 0.45
+        self._centre = bounds.center().x(), bounds.center().y() - label_room * 0.45
 
     def project(self, places: Array) -> Array:
         """Pixels across and down, and the nearness to the viewer."""
@@ -230,7 +227,8 @@ def _shade(quads: Array, colors: Array) -> list[tuple[QColor, QColor]]:
     normals = np.cross(quads[:, 2] - quads[:, 0], quads[:, 3] - quads[:, 1])
     facing = np.abs(normals @ LIGHT) / np.linalg.norm(normals, axis=1)
     lit = (colors * (0.72 + 0.28 * facing[:, None]) + 14).clip(0, 255).astype(int)
-    return [(fill := QColor(*rgb), fill.darker(112)) for rgb in lit.tolist()]
+    fills = [QColor(red, green, blue, SURFACE_OPACITY) for red, green, blue in lit.tolist()]
+    return [(fill, translucent(fill.darker(130), 0.35)) for fill in fills]
 
 
 def relief_of(plot: Plot | None) -> Relief | None:

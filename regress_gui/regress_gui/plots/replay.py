@@ -51,9 +51,7 @@ class ReplayBar(QWidget):
             shortest, longest = FRAME_MILLISECONDS
             self._timer.setInterval(min(max(REPLAY_MILLISECONDS // len(steps), shortest), longest))
             self._stride = max(1, len(steps) * shortest // REPLAY_MILLISECONDS)
-            self.label.setMinimumWidth(
-                self.fontMetrics().horizontalAdvance(max(steps, key=len)) + 4
-            )
+            self._size_label()
             self.slider.setRange(0, len(steps) - 1)
             self.slider.setValue(len(steps) - 1)
             self.label.setText(steps[-1])
@@ -75,6 +73,12 @@ class ReplayBar(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._show_state()
+        elif event.type() == QEvent.Type.FontChange:
+            self._size_label()
+
+    def _size_label(self) -> None:
+        longest = max(self._steps, key=len, default="")
+        self.label.setMinimumWidth(self.fontMetrics().horizontalAdvance(longest) + 4)
 
     def _toggle(self) -> None:
         (self.pause if self._timer.isActive() else self.play)()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from regress_core.base import Array
 from regress_core.contract.views import NEUTRAL
 from regress_core.figures.figure import PALETTE
+from regress_gui.widgets.text_size import text_scale
 
 # The palette, lightened for a dark ground.
 ON_DARK = ("#56b4e9", "#ff8a3d", "#2fc79a", "#e495c1", "#f0c850", "#4a7fe0", "#b49af0", "#b5b561")
@@ -19,11 +20,12 @@ SELECTED = QColor("#ffc400")
 
 @dataclass(frozen=True)
 class Theme:
-    """The colours and the font of a plot."""
+    """The colours and the font of a plot. Lines and marks are `scale` times their usual size."""
 
     background: QColor
     text: QColor
     font: QFont
+    scale: float
 
     @classmethod
     def of(cls, widget: QWidget) -> "Theme":
@@ -31,7 +33,7 @@ class Theme:
         font = widget.font()
         font.setPixelSize(max(11, round(widget.fontInfo().pixelSize() * 0.92)))
         base, text = QPalette.ColorRole.Base, QPalette.ColorRole.Text
-        return cls(palette.color(active, base), palette.color(active, text), font)
+        return cls(palette.color(active, base), palette.color(active, text), font, text_scale())
 
     @property
     def dark(self) -> bool:

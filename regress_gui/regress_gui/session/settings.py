@@ -7,7 +7,8 @@ from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QMainWindow
 
 from regress_core.base.folders import home_folder
-from regress_gui.widgets.theme import Scheme
+from regress_gui.widgets.text_size import USUAL, text_sizes
+from regress_gui.widgets.theme import Scheme, apply_theme
 
 RECENT_FILES = 8
 
@@ -26,6 +27,20 @@ class Settings:
     @scheme.setter
     def scheme(self, scheme: Scheme) -> None:
         self._store.setValue("scheme", scheme)
+
+    @property
+    def text_size(self) -> int:
+        """In per cent. One that was chosen on a wider screen gives way to the largest that fits."""
+        stored = str(self._store.value("text_size"))
+        wanted = int(stored) if stored.isdecimal() else USUAL
+        return max((size for size in text_sizes() if size <= wanted), default=USUAL)
+
+    @text_size.setter
+    def text_size(self, size: int) -> None:
+        self._store.setValue("text_size", size)
+
+    def apply_look(self) -> None:
+        apply_theme(self.scheme, self.text_size)
 
     @property
     def recent(self) -> list[Path]:

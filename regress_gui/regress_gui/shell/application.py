@@ -11,7 +11,7 @@ from regress_gui.session.session import Session
 from regress_gui.session.settings import Settings
 from regress_gui.shell.window import Window
 from regress_gui.widgets.faults import catch_unexpected_errors
-from regress_gui.widgets.theme import application_icon, apply_theme
+from regress_gui.widgets.theme import application_icon
 from regress_gui.widgets.threads import collect_garbage_on_this_thread
 
 
@@ -31,14 +31,14 @@ def create_application() -> Application:
     application = Application(sys.argv[:1])
     application.setApplicationName("Regress")
     application.setWindowIcon(application_icon())
-    application.styleHints().colorSchemeChanged.connect(lambda: apply_theme(Settings().scheme))
+    application.styleHints().colorSchemeChanged.connect(lambda: Settings().apply_look())
     collect_garbage_on_this_thread(application)
     return application
 
 
 def open_window(file: Path | None = None) -> Window:
     session = Session()
-    apply_theme(session.settings.scheme)
+    session.settings.apply_look()
     window = Window(session)
     catch_unexpected_errors(session.failed.emit)
     if isinstance(application := QApplication.instance(), Application):

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from regress_core.export.equations import EQUATION_STYLES, EquationStyle
@@ -23,8 +23,8 @@ from regress_gui.shell.dialogs.about_dialog import AboutDialog
 from regress_gui.shell.dialogs.gestures_dialog import GesturesDialog
 from regress_gui.shell.files.opening import Opener, origin_of
 from regress_gui.shell.files.saving import Saver
+from regress_gui.shell.look import add_look_menus
 from regress_gui.widgets.labels import without_mnemonics
-from regress_gui.widgets.theme import Scheme, apply_theme
 
 if TYPE_CHECKING:
     from regress_gui.panels.sheet_view import SheetView
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
     from regress_gui.shell.workspace import Workspace
 
 Keys = QKeySequence.StandardKey
-
-SCHEMES: dict[Scheme, str] = {"system": "&System", "light": "&Light", "dark": "&Dark"}
 
 
 class Commands(QObject):
@@ -187,14 +185,11 @@ class Commands(QObject):
         for number, (tab_id, title) in enumerate((PLOT_TITLES | TABLE_TITLES).items(), 1):
             add(title, partial(self._show_tab, tab_id), f"Ctrl+{number}")
         menu.addSeparator()
-        add("Reset &zoom", self._reset_zoom, "Ctrl+0")
+        add("Reset &zoom", self._reset_zoom, "Ctrl+Shift+R")
         self.panels = self._actions.add_menu(menu, "&Panels", self._is_open)
         add("&Reset layout", lambda: self._workspace().docks.reset())
-        colours, group = menu.addMenu("&Colours"), QActionGroup(self)
-        for scheme, title in SCHEMES.items():
-            action = group.addAction(self._add(colours, title, partial(self._use_scheme, scheme)))
-            action.setCheckable(True)
-            action.setChecked(scheme == self._session.settings.scheme)
+        menu.addSeparator()
+        add_look_menus(menu, self._actions, self._session.settings)
 
     def _help_menu(self, menu: QMenu) -> None:
         course = menu.addMenu("&Lessons")
@@ -260,10 +255,6 @@ class Commands(QObject):
 
     def _switch_lasso(self) -> None:
         self._workspace().plots.tabs.set_lasso(self.lasso.isChecked())
-
-    def _use_scheme(self, scheme: Scheme) -> None:
-        self._session.settings.scheme = scheme
-        apply_theme(scheme)
 
     def _list_recent(self, menu: QMenu) -> None:
         settings = self._session.settings

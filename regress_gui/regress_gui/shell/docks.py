@@ -1,15 +1,29 @@
 """Where the panels sit around the plot."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
+from regress_gui.widgets.text_size import follow_text_size
+
 Area, Corner, Feature = Qt.DockWidgetArea, Qt.Corner, QDockWidget.DockWidgetFeature
 
-LEFT_CHARACTERS, RIGHT_CHARACTERS, BOTTOM_LINES = 39, 52, 11
-NARROWEST_CHARACTERS = {
-    Area.LeftDockWidgetArea: 37,
-    Area.RightDockWidgetArea: 46,
-    Area.BottomDockWidgetArea: 58,
+BOTTOM_LINES, BOTTOM_SHARE = 13, 0.25
+
+
+class Width(NamedTuple):
+    """A dock's usual and least width in digits. Large text gets at most a `share` of the screen."""
+
+    usual: int
+    least: int
+    share: float
+
+
+WIDTHS = {
+    Area.LeftDockWidgetArea: Width(37, 35, 0.25),
+    Area.RightDockWidgetArea: Width(51, 46, 0.365),
+    Area.BottomDockWidgetArea: Width(58, 58, 0.35),
 }
 
 
@@ -23,14 +37,13 @@ class Docks:
         self._areas: dict[str, Qt.DockWidgetArea] = {}
         window.setCorner(Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         window.setCorner(Corner.BottomRightCorner, Area.RightDockWidgetArea)
+        follow_text_size(window, self._take_sizes)
 
     def add(self, dock_id: str, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
         dock = self.by_id[dock_id] = QDockWidget(title, self._window)
         dock.setObjectName(dock_id.capitalize())  # as saved layouts name it
         dock.setFeatures(Feature.DockWidgetMovable | Feature.DockWidgetClosable)
         dock.setWidget(panel)
-        digit = self._window.fontMetrics().horizontalAdvance("0")
-        panel.setMinimumWidth(NARROWEST_CHARACTERS[area] * digit)
         self._areas[dock_id] = area
         self._window.addDockWidget(area, dock)
         dock.hide()  # until there is a document
@@ -61,7 +74,19 @@ class Docks:
             dock.setFloating(False)
             window.addDockWidget(self._areas[dock_id], dock)
             dock.setVisible(dock_id != "lesson")
+        self._take_sizes()
+
+    def _take_sizes(self) -> None:
+        window, docks = self._window, self.by_id
         digit, line = window.fontMetrics().horizontalAdvance("0"), window.fontMetrics().height()
-        widths = [LEFT_CHARACTERS * digit, RIGHT_CHARACTERS * digit]
-        window.resizeDocks([docks["data"], docks["result"]], widths, Qt.Orientation.Horizontal)
-        window.resizeDocks([docks["tables"]], [BOTTOM_LINES * line], Qt.Orientation.Vertical)
+        room = max(window.screen().availableGeometry().width(), window.width())
+        for dock_id, dock in docks.items():
+            area = self._areas[dock_id]
+            usual, least, share = WIDTHS[area]
+            if panel := dock.widget():
+                panel.setMinimumWidth(min(least * digit, int(share * room)))
+            if area != Area.BottomDockWidgetArea:
+                width = min(usual * digit, int(share * room))
+                window.resizeDocks([dock], [width], Qt.Orientation.Horizontal)
+        height = min(BOTTOM_LINES * line, int(BOTTOM_SHARE * window.height()))
+        window.resizeDocks([docks["tables"]], [height], Qt.Orientation.Vertical)

@@ -18,14 +18,15 @@ from regress_gui.shell.files.questions import ask_consent
 from regress_gui.shell.files.recovery import Recovery, describe_copy
 from regress_gui.shell.files.saving import Saver
 from regress_gui.widgets.banner import Banner
+from regress_gui.widgets.dialog import on_screen
 from regress_gui.widgets.layouts import boxed, column
 
 if TYPE_CHECKING:
     from regress_gui.shell.workspace import Workspace
 
 READY_AFTER_MS = 30
-NARROWEST_CHARACTERS = 50
-FIRST_SIZE, FRAME = QSize(1366, 860), QSize(4, 30)
+NARROWEST_CENTRE = 380
+FIRST_SIZE = QSize(1366, 860)
 
 
 class Window(QMainWindow):
@@ -55,13 +56,12 @@ class Window(QMainWindow):
         layout.addWidget(self._pages, stretch=1)
         self.setCentralWidget(centre := boxed(layout))
         # Left to its contents, this would widen the window as the docks appear beside it.
-        centre.setMinimumWidth(NARROWEST_CHARACTERS * self.fontMetrics().horizontalAdvance("0"))
+        centre.setMinimumWidth(NARROWEST_CENTRE)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.setWindowTitle("Regress")
         if not self.restoreGeometry(self.session.settings.stored("geometry")):
-            room = self.screen().availableGeometry().size() - FRAME
-            self.resize(FIRST_SIZE.boundedTo(room))
+            self.resize(on_screen(self, FIRST_SIZE))
 
     def _connect(self) -> None:
         session = self.session
@@ -86,9 +86,8 @@ class Window(QMainWindow):
 
     @cached_property
     def workspace(self) -> "Workspace":
-        from regress_gui.shell.workspace import (
-            Workspace,  # and with it pyqtgraph, which is slow to load
-        )
+        """Imported late, since it brings pyqtgraph, which is slow to load."""
+        from regress_gui.shell.workspace import Workspace
 
         return Workspace(self, self.session, self.opener, self.commands.pin)
 
@@ -98,7 +97,6 @@ class Window(QMainWindow):
 
     def show_plugins(self) -> None:
         dialog = PluginsDialog(self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.reload_wanted.connect(self.session.reload_plugins)
         dialog.show_plugins(self.session.plugins)
         dialog.show()
@@ -135,7 +133,7 @@ class Window(QMainWindow):
             return
         in_use = self._pages.currentWidget() is not self.welcome
         if in_use:
-            self.workspace.docks.make_room_below(False)
+            self.workspace.docks.make_room_below(0)
         self.session.settings.store_layout(self, with_docks=in_use)
         self.saver.close()
         self.recovery.close()

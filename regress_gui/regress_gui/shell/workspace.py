@@ -20,7 +20,7 @@ from regress_gui.shell.files.exporting import Exporter
 from regress_gui.shell.files.opening import Opener
 from regress_gui.widgets.labels import explain
 
-ROOMY_SHARE, WIDE_SHARE = 0.35, 0.62
+ROOMY_SHARE, WIDE_SHARE = 0.33, 0.5
 
 
 class Workspace(QObject):
@@ -32,10 +32,8 @@ class Workspace(QObject):
         self.plots = PlotArea(session)  # first, so that it is also the first to hear of a new fit
         self.method = MethodPanel(session)
         self.columns = ColumnsPanel(document, self.method)
-        self.result, self.lesson = (
-            ResultPanel(live, session.validation, session.checks),
-            LessonPanel(),
-        )
+        self.result = ResultPanel(live, session.validation, session.checks)
+        self.lesson = LessonPanel()
         self.table = SheetView(document)
         self.compare, self.predict = ComparePanel(session, pin), PredictPanel(live)
         self.exporter = Exporter(window, session, self.plots.tabs, self.compare, self.predict)

@@ -25,6 +25,13 @@ def without_mnemonics(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def shortened(widget: QWidget, text: str, characters: int) -> str:
+    """Cut in the middle to about this width, since long names tend to differ at their ends."""
+    measure = widget.fontMetrics()
+    room = measure.averageCharWidth() * characters
+    return measure.elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+
+
 def explain(widget: QWidget, name: str, description: str = "") -> None:
     """Give a control its name for screen readers, and its tooltip."""
     widget.setAccessibleName(name)
@@ -61,15 +68,16 @@ def notice(role: TextStyle) -> Label:
 class ElidedLabel(Label):
     """One line that shortens itself rather than widen the window."""
 
-    def __init__(self, text: str = "", role: TextStyle = "") -> None:
+    def __init__(self, text: str = "", role: TextStyle = "", *, keep_end: bool = False) -> None:
         super().__init__(text, role)
+        self._cut = Qt.TextElideMode.ElideMiddle if keep_end else Qt.TextElideMode.ElideRight
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(20, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = self.fontMetrics().elidedText(self.text(), self._cut, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.contentsRect(), self.alignment(), text)
 

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -15,13 +15,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regress_gui.widgets.labels import Label, tooltip, without_mnemonics
+from regress_gui.widgets.labels import Label, shortened, tooltip, without_mnemonics
 from regress_gui.widgets.theme import GAP, MARGIN, icon
 
 BoxT = TypeVar("BoxT", bound=QBoxLayout)
 
 STRETCH = None
 LONGEST_LABEL = 17
+LAYOUT_MS = 50
 RELAYOUT = (QEvent.Type.LayoutRequest, QEvent.Type.Resize)
 
 
@@ -47,9 +48,8 @@ def labelled(*controls: QWidget) -> QFormLayout:
     form.setSpacing(GAP)
     form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for control in controls:
-        name, measure = control.accessibleName(), control.fontMetrics()
-        room = measure.averageCharWidth() * LONGEST_LABEL
-        label = Label(measure.elidedText(name, Qt.TextElideMode.ElideMiddle, room))
+        name = control.accessibleName()
+        label = Label(shortened(control, name, LONGEST_LABEL))
         label.setToolTip(control.toolTip() if label.text() == name else tooltip(name))
         form.addRow(label, control)
     return form
@@ -79,6 +79,10 @@ class Scrolling(QScrollArea):
         for each in (content, self.viewport()):  # take the colour of whatever holds the panel
             each.setAutoFillBackground(False)
 
+    def reveal(self, part: QWidget) -> None:
+        """Scroll to a part that has only just been shown, once it has been given its place."""
+        QTimer.singleShot(LAYOUT_MS, part, lambda: self.ensureWidgetVisible(part, 0, GAP))
+
 
 class Fold(QWidget):
     """Content that is folded away under a title. `tools` show beside that when it is open."""
@@ -92,7 +96,8 @@ class Fold(QWidget):
         self.button.setProperty("role", "fold")
         self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.button.toggled.connect(self._show_content)
-        self.setLayout(column(row(self.button, STRETCH, self._tools), self._content))
+        self._heading = boxed(row(self.button, STRETCH, self._tools))
+        self.setLayout(column(self._heading, self._content))
         self._show_content(False)
 
     def set_title(self, title: str) -> None:
@@ -101,6 +106,11 @@ class Fold(QWidget):
 
     def unfold(self) -> None:
         self.button.setChecked(True)
+
+    def allow_folding(self, allowed: bool) -> None:
+        """Content that may not be folded shows by itself, with no title."""
+        self._heading.setVisible(allowed)
+        self._content.setVisible(self.button.isChecked() or not allowed)
 
     def _show_content(self, shown: bool) -> None:
         self._content.setVisible(shown)

@@ -1,11 +1,17 @@
 """The window's one way to draw a result table."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QHeaderView,
     QMenu,
@@ -13,23 +19,23 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
     QToolButton,
     QToolTip,
-    QWidget,
 )
 
 from regress_core.contract.tables import ResultCell, ResultColumn, ResultTable
 from regress_core.export.table_styles import TABLE_STYLES, TableStyle, write_table
 from regress_gui.widgets.inputs import link
-from regress_gui.widgets.labels import Label, explain, notice, tooltip, without_mnemonics
-from regress_gui.widgets.layouts import STRETCH, Fold, column, row
+from regress_gui.widgets.labels import explain, tooltip
 from regress_gui.widgets.tables import CELL_PADDING, LEFT, RIGHT, copy_cells, copy_text, style_table
+from regress_gui.widgets.text_size import follow_text_size
 
 SHORTEST_NAME_CHARACTERS = 10
+NAME_LINES = 3
 
 
 class ResultGrid(QTableWidget):
     """The cells of a result table, read-only.
 
-    The first column takes the spare width. With `max_rows`, the grid is as tall as its contents.
+    The first column takes the spare width, and wraps. With `max_rows`, it is as tall as its rows.
     A right click opens its `copy_menu`. While it `is_stale`, it refuses to be copied.
     """
 
@@ -43,6 +49,7 @@ class ResultGrid(QTableWidget):
         self._max_rows = max_rows
         explain(self, name)
         style_table(self)
+        self.setWordWrap(True)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # terms often differ only at the end
         self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
@@ -50,6 +57,7 @@ class ResultGrid(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         if max_rows:
             self.setProperty("role", "card")
+        follow_text_size(self, self._measure_columns)
         self.copy_menu = QMenu(self)
         for style, title in TABLE_STYLES.items():
             self.copy_menu.addAction(title, partial(self.copy_as, style))
@@ -80,7 +88,6 @@ class ResultGrid(QTableWidget):
                 if index >= len(before) or before[index][place] != cell:
                     self.setItem(index, place, self._item(cell, place))
         self._measure_columns()
-        self._fit_contents()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not event.matches(QKeySequence.StandardKey.Copy):
@@ -126,9 +133,7 @@ class ResultGrid(QTableWidget):
         item.setToolTip(tooltip(cell.description))
         item.setTextAlignment(LEFT if cell.wide or self._columns[place].kind == "text" else RIGHT)
         if cell.bold:
-            font = self.font()
-            font.setBold(True)
-            item.setFont(font)
+            item.setFont(self._font_of(cell))
         return item
 
     def _measure_columns(self) -> None:
@@ -139,9 +144,10 @@ class ResultGrid(QTableWidget):
             texts = each.title.split("\n")
             texts += [row[place].text for row in self.cells if not row[place].wide]
             self._widths.append(max(*map(measure, texts), 2 * CELL_PADDING) + padding)
+        self._fit_contents()
 
     def _fit_contents(self) -> None:
-        """Short of width, hide the minor columns, then cut the names short, and then scroll."""
+        """Short of width, hide the minor columns, then wrap the names, and then scroll."""
         if not self._widths:
             return
         spare = self.viewport().width()
@@ -158,82 +164,32 @@ class ResultGrid(QTableWidget):
         self.setHorizontalScrollBarPolicy(
             policy.ScrollBarAlwaysOn if scrolls else policy.ScrollBarAlwaysOff
         )
+        heights = self._size_rows()
         if self._max_rows:
             self.ensurePolished()
+            most = self._max_rows * self.verticalHeader().defaultSectionSize()
             self.setFixedHeight(
-                min(len(self.cells), self._max_rows) * self.verticalHeader().defaultSectionSize()
+                (heights if len(self.cells) <= self._max_rows else most)
                 + self.horizontalHeader().sizeHint().height()
                 + scrolls * self.horizontalScrollBar().sizeHint().height()
                 + 2 * self.frameWidth()
             )
 
+    def _size_rows(self) -> int:
+        """Give each the lines that its name needs, and return the height of them all."""
+        rows, room = self.verticalHeader(), self.columnWidth(0) - CELL_PADDING
+        usual, line = rows.defaultSectionSize(), self.fontMetrics().lineSpacing()
+        for index, (name, *_) in enumerate(self.cells):
+            lines = 1
+            if not name.wide and (name.bold or self._widths[0] > self.columnWidth(0)):
+                measure = QFontMetrics(self._font_of(name).resolve(self.font()))
+                box = measure.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, name.text)
+                lines = min(max(round(box.height() / line), 1), NAME_LINES)
+            rows.resizeSection(index, usual + (lines - 1) * line)
+        return rows.length()
 
-class ResultCard(QWidget):
-    """A result table under its title, with Copy and a switch between its pages of columns.
-
-    It hides while it has no rows. While `folded` it is not filled, to spare a slider the work.
-    """
-
-    def __init__(self, *, folded: bool = False, max_rows: int = 12, first_page: str = "") -> None:
-        super().__init__()
-        self._table = ResultTable("", "", (), ())
-        self._page = self._first_page = first_page
-        self._following = ""
-        self.grid = ResultGrid("", max_rows=20 if folded else max_rows)
-        self.switch = link(
-            "Switch", "Show the table's other columns.", lambda: self._turn_to(self._following)
-        )
-        self.chooser = link("Columns ▾", "Choose which of the table's columns to show.")
-        self.page_menu = QMenu(self.chooser)
-        self.page_menu.aboutToShow.connect(self._list_pages)
-        self.chooser.setMenu(self.page_menu)
-        self.copy = self.grid.copy_button()
-        self.caption = notice("muted")
-        body = column(self.grid, self.caption)
-        self.fold = Fold("", body, self.switch, self.chooser, self.copy) if folded else None
-        if self.fold:
-            self.fold.button.toggled.connect(self._fill)
-            self._set_title: Callable[[str], None] = self.fold.set_title
-            self.setLayout(column(self.fold))
-        else:
-            heading = Label(role="heading")
-            self._set_title = heading.setText
-            self.setLayout(
-                column(row(heading, STRETCH, self.switch, self.chooser, self.copy), body)
-            )
-        self.hide()
-
-    def show_table(self, table: ResultTable) -> None:
-        if table.title != self._table.title:
-            self._set_title(table.title)
-            self.grid.setAccessibleName(table.title)
-        self._table = table
-        self.setVisible(bool(table.rows))
-        self._fill()
-
-    def _pages(self) -> list[str]:
-        pages = dict.fromkeys(each.page for each in self._table.columns if each.page)
-        return sorted(pages, key=lambda page: page != self._first_page) or [""]
-
-    def _list_pages(self) -> None:
-        self.page_menu.clear()
-        for page in self._pages():
-            self.page_menu.addAction(without_mnemonics(page), partial(self._turn_to, page))
-
-    def _turn_to(self, page: str) -> None:
-        self._page = page
-        self._fill()
-
-    def _fill(self) -> None:
-        if self.fold and not self.fold.button.isChecked():
-            return
-        table, pages = self._table, self._pages()
-        page = self._page if self._page in pages else pages[0]
-        self._following = pages[pages.index(page) - 1]
-        self.switch.setVisible(len(pages) == 2)
-        self.switch.setText(without_mnemonics(self._following))
-        self.chooser.setVisible(len(pages) > 2)
-        self.chooser.setText(f"{without_mnemonics(page)} ▾")
-        self.caption.say(table.caption)
-        columns = [each for each in table.columns if each.page in ("", page)]
-        self.grid.show_table(replace(table, columns=columns), table)
+    @staticmethod
+    def _font_of(cell: ResultCell) -> QFont:
+        font = QFont()  # which takes all else from the table's
+        font.setBold(cell.bold)
+        return font

@@ -7,13 +7,14 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from regress_core.export.table_styles import tab_separated
+from regress_gui.widgets.text_size import follow_text_size
 
 CELL_PADDING = 10
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-def style_table(view: QTableView) -> None:
+def style_table(view: QTableView, row_padding: int = 4) -> None:
     """The row height and manners that all tables share."""
     view.setShowGrid(False)
     view.setWordWrap(False)
@@ -26,7 +27,12 @@ def style_table(view: QTableView) -> None:
     rows.setHighlightSections(False)
     rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
     rows.setMinimumSectionSize(1)
-    rows.setDefaultSectionSize(view.fontMetrics().height() + 4)
+
+    def size_rows() -> None:
+        rows.setDefaultSectionSize(view.fontMetrics().height() + row_padding)
+
+    size_rows()
+    follow_text_size(view, size_rows)
 
 
 def sort_mark(header: QHeaderView, column: int) -> str:

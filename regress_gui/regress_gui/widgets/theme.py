@@ -10,11 +10,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
+from regress_gui.widgets.text_size import font_at, measure_again
+
 Scheme: TypeAlias = Literal["system", "light", "dark"]
 
 ICONS = Path(str(files("regress_resources").joinpath("icons")))
 MARGIN = 10
 GAP = 6
+FONT_SIZES = {"usual_size": 1, "answer_size": 1.45, "title_size": 1.9}  # times that of the text
 
 
 @dataclass(frozen=True)
@@ -77,17 +80,23 @@ DARK = Colors(
 )
 
 
-def apply_theme(scheme: Scheme) -> None:
+def apply_theme(scheme: Scheme, text_size: int) -> None:
     application = cast(QApplication, QApplication.instance())
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     colors = DARK if scheme == "dark" or (scheme == "system" and system_is_dark) else LIGHT
     sheet = files("regress_resources").joinpath("style.qss").read_text(encoding="utf-8")
-    sheet = Template(sheet).substitute(asdict(colors), icons=ICONS.as_posix())
+    font = font_at(text_size)
+    sizes = {name: f"{font.pointSizeF() * times:g}pt" for name, times in FONT_SIZES.items()}
+    sheet = Template(sheet).substitute(asdict(colors) | sizes, icons=ICONS.as_posix())
     if application.styleSheet() != sheet:
         application.setStyleSheet("")  # a style sheet pins the palettes of existing widgets
         application.setStyle("Fusion")
         application.setPalette(_palette(colors))
+        resized = application.font() != font
+        application.setFont(font)
         application.setStyleSheet(sheet)
+        if resized:
+            measure_again()
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

@@ -17,6 +17,7 @@ from regress_core.project.paper import Camera, PaperStyle
 
 MOST_POINTS = 1_600
 MOST_CELLS = 24
+SURFACE_OPACITY = 0.6
 PADDING = 0.07  # keeps apart the ticks that would meet at a corner
 
 
@@ -53,7 +54,7 @@ def draw_relief(
         ccount=MOST_CELLS,
         cmap=HEAT,
         norm=Normalize(low[2] - 0.5 * (high[2] - low[2]), high[2]),  # dark would hide the points
-        alpha=0.85,
+        alpha=SURFACE_OPACITY,
         edgecolor="#00000030",
         lw=0.15 * unit,
         axlim_clip=True,

@@ -49,9 +49,9 @@ def replay_descent(
         )
     if bowl.standardized:
         caption += " Standardising makes the contours rounder, and the way down shorter."
-    contours = contour_plot(bowl, path, _rival_routes(bowl, task))
+    journey = [line_plot(design, bowl, path, data), contour_plot(bowl, path, task)]
     progress = "The loss levels off at the closed form's, as the gradient falls towards zero."
-    return _replays(bowl, path, [line_plot(design, bowl, path, data), contours], caption, progress)
+    return _replays(bowl, path, journey, caption, progress)
 
 
 def replay_divergence(bowl: Bowl, path: DescentPath) -> list[View]:
@@ -65,8 +65,8 @@ def replay_divergence(bowl: Bowl, path: DescentPath) -> list[View]:
     return _replays(
         bowl,
         path,
-        [contour_plot(bowl, path, {}), progress_plots(bowl, path)[0]],
-        "Each leap crosses the valley and lands higher. Only the first few are drawn.",
+        [section_plot(bowl, path), progress_plots(bowl, path)[0]],
+        "The bowl, cut across its steepest way. Each leap lands higher; the first few are drawn.",
         "The loss rises, and the ground is ever steeper, so each leap is longer than the last.",
     )
 
@@ -113,10 +113,11 @@ def line_plot(design: Design, bowl: Bowl, path: DescentPath, data: Data) -> Plot
     return Plot(Axis(name), Axis(data.target), layers)
 
 
-def contour_plot(bowl: Bowl, path: DescentPath, rivals: dict[str, Array]) -> Plot:
+def contour_plot(bowl: Bowl, path: DescentPath, task: Task) -> Plot:
     bottom = bowl.bottom()
     pair = np.sort(np.argsort(np.abs(bottom))[-2:])
-    visited = np.vstack([path.points, bottom, *rivals.values()])[:, pair]
+    rivals = _rival_routes(bowl, task)
+    visited = np.vstack([path.points, *rivals.values()])[:, pair]
     low, high = visited.min(axis=0), visited.max(axis=0)
     # A coefficient that hardly moves still needs an axis long enough to show the contours.
     lengths = np.linalg.norm(bowl.r[:, pair], axis=0)
@@ -149,6 +150,22 @@ def contour_plot(bowl: Bowl, path: DescentPath, rivals: dict[str, Array]) -> Plo
     return Plot(horizontal, vertical, layers)
 
 
+def section_plot(bowl: Bowl, path: DescentPath) -> Plot:
+    """The loss along the axis of greatest curvature, on which a long step overshoots most."""
+    _, singular, axes = np.linalg.svd(bowl.r)
+    across = (path.points - bowl.bottom()) @ axes[0]
+    wall = np.linspace(-1.1, 1.1, GRID_SIDE) * np.abs(across).max()
+    layers: list[Layer] = [
+        Line(wall, bowl.floor + 0.5 * (singular[0] * wall) ** 2, "The bowl", color=0),
+        Trail(across, bowl.floor + path.values, "Descent"),
+    ]
+    return Plot(Axis("Across the valley"), Axis(_name_loss(bowl)), layers)
+
+
+def _name_loss(bowl: Bowl) -> str:
+    return "Loss E, standardised" if bowl.standardized else "Loss E"
+
+
 def progress_plots(bowl: Bowl, path: DescentPath) -> list[Plot]:
     long = path.iterations[-1] > LOG_AXIS_FROM
     across = Axis("Iteration + 1", "log") if long else Axis("Iteration", whole=True)
@@ -161,7 +178,7 @@ def progress_plots(bowl: Bowl, path: DescentPath) -> list[Plot]:
     loss = path.values + bowl.floor
     floor = [Rule("y", bowl.floor, "Closed form", NEUTRAL)] if bowl.floor > 0 else []
     return [
-        plot("Loss E, standardised" if bowl.standardized else "Loss E", loss, *floor),
+        plot(_name_loss(bowl), loss, *floor),
         plot("Gradient norm ‖∇E‖", path.gradient_norms),
     ]
 

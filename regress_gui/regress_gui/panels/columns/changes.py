@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from regress_core.base.errors import InputError
 from regress_core.sheet.options import Kind
@@ -12,10 +11,10 @@ from regress_core.sheet.table import Column
 from regress_gui.session import sheet_edits
 from regress_gui.session.document import Document
 from regress_gui.widgets import layouts
+from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.labels import explain, notice
 from regress_gui.widgets.theme import MARGIN
 
-Button = QDialogButtonBox.StandardButton
 KIND_TITLES: dict[Kind, str] = {"number": "Number", "category": "Category", "date": "Date"}
 AS_WRITTEN = "007 becomes the label 7. To keep it as written, use File → Import settings."
 
@@ -46,19 +45,16 @@ def add_column_changes(menu: QMenu, document: Document, column: Column, parent: 
     menu.addAction("Delete column", lambda: attempt(delete))
 
 
-class RenameDialog(QDialog):
+class RenameDialog(Dialog):
+    """A box for a column's new name."""
+
     def __init__(self, document: Document, name: str, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Rename column")
         self._document, self._old = document, name
-        self.setWindowTitle("Rename column")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.name, self.error = QLineEdit(name), notice("error")
         self.name.selectAll()
         explain(self.name, "Name")
-        buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
-        buttons.button(Button.Ok).setText("Rename")
-        buttons.accepted.connect(self._rename)
-        buttons.rejected.connect(self.reject)
+        buttons = self.cancel_or("Rename", self._rename)
         form = layouts.labelled(self.name)
         self.setLayout(layouts.column(form, self.error, buttons, margin=MARGIN))
         self.setMinimumWidth(22 * self.fontMetrics().height())

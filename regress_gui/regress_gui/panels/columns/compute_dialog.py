@@ -1,7 +1,7 @@
 """Adding a computed column, or changing one."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
 from regress_core.base.errors import InputError
 from regress_core.project.computed import with_computed, without_computed
@@ -10,11 +10,11 @@ from regress_core.sheet.entering import cell_value
 from regress_core.sheet.names import clean_name, unique_names
 from regress_core.sheet.table import Column
 from regress_gui.session.document import Document
+from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.labels import Label, explain, notice
 from regress_gui.widgets.layouts import STRETCH, column, labelled
 from regress_gui.widgets.theme import MARGIN
 
-Button = QDialogButtonBox.StandardButton
 PAUSE_MS = 300
 VALUES_SHOWN = 5
 EXAMPLES = """For example:
@@ -25,14 +25,12 @@ EXAMPLES = """For example:
 Double quotes hold a column's name, and single quotes a label or a date."""
 
 
-class ComputeDialog(QDialog):
+class ComputeDialog(Dialog):
     """The name and the expression, with the first values or the mistake shown as one types."""
 
     def __init__(self, document: Document, parent: QWidget | None, name: str | None = None) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Computed column")
         self._document, self._is_new = document, name is None
-        self.setWindowTitle("Computed column")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         project = document.project
         self.name = QLineEdit(name or unique_names([*project.table.names, "computed"])[-1])
         self.name.setEnabled(self._is_new)
@@ -45,10 +43,7 @@ class ComputeDialog(QDialog):
         self._pause.timeout.connect(self._try)
         for box in (self.name, self.expression):
             box.textEdited.connect(lambda: self._pause.start())
-        buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
-        buttons.button(Button.Ok).setText("Add" if self._is_new else "Change")
-        buttons.accepted.connect(self._compute)
-        buttons.rejected.connect(self.reject)
+        buttons = self.cancel_or("Add" if self._is_new else "Change", self._compute)
         if not self._is_new:
             delete = buttons.addButton("Delete", QDialogButtonBox.ButtonRole.DestructiveRole)
             delete.clicked.connect(self._delete)

@@ -1,12 +1,10 @@
 """The condition that picks the rows to fit."""
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
 from regress_core.base.errors import InputError
 from regress_core.sheet.filtering import checked_filter
 from regress_gui.session.document import Document
-from regress_gui.widgets.inputs import link
 from regress_gui.widgets.labels import explain, notice
 
 ABOUT = (
@@ -16,9 +14,7 @@ ABOUT = (
 
 
 class FilterBox(QLineEdit):
-    """Hidden behind the link `opener` while there is no filter. `error` shows its mistake."""
-
-    wanted = Signal(bool)
+    """The box of the filter. `error` shows its mistake."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(placeholderText="x > 0, or Ctrl-drag the plot", clearButtonEnabled=True)
@@ -26,8 +22,7 @@ class FilterBox(QLineEdit):
         self._where: str | None = None
         explain(self, "Rows", ABOUT)
         self.error = notice("error")
-        self.opener = link("Filter rows", ABOUT, self._open)
-        self.editingFinished.connect(self._finish)
+        self.editingFinished.connect(self._apply)
         self.textEdited.connect(self._apply_if_cleared)
         document.opened.connect(self._forget)
         document.changed.connect(self._follow)
@@ -41,19 +36,6 @@ class FilterBox(QLineEdit):
             self.setText(where)
             self.setCursorPosition(0)
             self.error.say("")
-            self._show(bool(where))
-
-    def _show(self, shown: bool) -> None:
-        self.opener.setVisible(not shown)
-        self.wanted.emit(shown)
-
-    def _open(self) -> None:
-        self._show(True)
-        self.setFocus()
-
-    def _finish(self) -> None:
-        self._apply()
-        self._show(bool(self.text().strip()))
 
     def _apply_if_cleared(self, text: str) -> None:
         if not text:

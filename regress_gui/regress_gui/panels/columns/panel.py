@@ -16,13 +16,22 @@ from regress_gui.session import role_edits
 from regress_gui.session.document import Document
 from regress_gui.widgets.inputs import Choice, link
 from regress_gui.widgets.labels import explain
-from regress_gui.widgets.layouts import RELAYOUT, STRETCH, Scrolling, boxed, column, labelled, row
+from regress_gui.widgets.layouts import (
+    RELAYOUT,
+    STRETCH,
+    Fold,
+    Scrolling,
+    boxed,
+    column,
+    labelled,
+    row,
+)
 from regress_gui.widgets.theme import GAP, MARGIN
 from regress_gui.widgets.threads import in_thread
 
 SEARCH_ABOVE = 8
 FEWEST_ROWS_SHOWN = 5.5  # half a row shows that there are more
-FORM_LINES = 21  # kept for the method, so that its list stays put while most are tried
+FORM_LINES = 23  # kept for the method, so that its list stays put while most are tried
 FRAME_LINES = 9  # the menus, the toolbar, the docks' titles and the status bar
 
 
@@ -57,12 +66,12 @@ class ColumnsPanel(QWidget):
             "Add a column that is computed from others, such as 1/T.",
             lambda: ComputeDialog(document, self).open(),
         )
-        self._form = labelled(self.filter, self.weights)
-        self.filter.wanted.connect(partial(self._form.setRowVisible, self.filter))
-        self._form.insertRow(1, self.filter.error)
+        form = labelled(self.filter, self.weights)
+        form.insertRow(1, self.filter.error)
+        self.more = Fold("Filter, weight or compute", column(form, row(self.compute, STRETCH)))
+        self._in_use: tuple[bool, ...] = ()
 
-        links = row(self.compute, STRETCH, self.filter.opener)
-        self._layout = column(self._search_row, self.list, links, self._form, self.example)
+        self._layout = column(self._search_row, self.list, self.more, self.example)
         self._layout.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
         self.setLayout(self._layout)
         for watched in (self, below, below.widget()):
@@ -90,12 +99,15 @@ class ColumnsPanel(QWidget):
 
     def _start_afresh(self) -> None:
         self.search.clear()
+        self.more.button.setChecked(False)
+        self._in_use = ()
         self.list.clearSelection()
         self.list.scrollToTop()
         self.list.rows.show_gaps({})
 
     def _follow(self) -> None:
         table, roles = self._document.project.table, self._document.analysis.roles
+        self._unfold_what_is_used()
         shown = table, roles, self._document.declared_roles
         if shown == self._shown:
             return
@@ -112,6 +124,14 @@ class ColumnsPanel(QWidget):
                 self.list.rows.show_gaps(gaps)
 
         in_thread(self, partial(count_gaps, table, roles), show_gaps)
+
+    def _unfold_what_is_used(self) -> None:
+        """A filter or a rule for weights changes the fit, so it is never set out of sight."""
+        analysis = self._document.analysis
+        in_use = bool(analysis.where), bool(analysis.roles.weight_rule)
+        if in_use != self._in_use and any(in_use):
+            self.more.unfold()
+        self._in_use = in_use
 
     def _list_columns(self) -> None:
         wanted = self.search.text().casefold()

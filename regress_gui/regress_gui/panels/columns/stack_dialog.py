@@ -1,27 +1,24 @@
 """Choosing the columns to stack."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from regress_core.base.errors import InputError
 from regress_core.sheet.stacking import Stack
 from regress_gui.session.document import Document
 from regress_gui.session.role_edits import restack
+from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.labels import Label, explain, notice
 from regress_gui.widgets.layouts import column
 from regress_gui.widgets.theme import MARGIN
 
-Button = QDialogButtonBox.StandardButton
 
-
-class StackDialog(QDialog):
+class StackDialog(Dialog):
     """The columns of numbers, with all but the first ticked."""
 
     def __init__(self, document: Document, parent: QWidget | None) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Stack columns")
         self._document = document
-        self.setWindowTitle("Stack columns")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.list, self.error = QListWidget(), notice("error")
         explain(self.list, "Columns to stack")
         table = document.project.table
@@ -30,10 +27,7 @@ class StackDialog(QDialog):
                 item = QListWidgetItem(each.name, self.list)
                 is_x = self.list.count() == 1 and each is table.columns[0]
                 item.setCheckState(Qt.CheckState.Unchecked if is_x else Qt.CheckState.Checked)
-        buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
-        buttons.button(Button.Ok).setText("Stack")
-        buttons.accepted.connect(self._stack)
-        buttons.rejected.connect(self.reject)
+        buttons = self.cancel_or("Stack", self._stack)
         about = Label(
             "Tick the columns that hold the same measurement. They become one y, and names such "
             "as A_1, A_2, B_1 and B_2 give the groups A and B.",

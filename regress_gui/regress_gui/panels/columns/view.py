@@ -9,6 +9,7 @@ from regress_gui.panels.columns.model import NAME, ROLE, TYPE, ColumnsModel, Ind
 from regress_gui.session.document import Document
 from regress_gui.widgets.labels import explain
 from regress_gui.widgets.tables import CELL_PADDING, RIGHT, style_table
+from regress_gui.widgets.text_size import follow_text_size
 
 TICK_WIDTH = 22
 
@@ -41,7 +42,7 @@ class ColumnList(QTableView):
         self.rows = ColumnsModel(document, self)
         self.setModel(self.rows)
         explain(self, "Columns")
-        style_table(self)
+        style_table(self, row_padding=7)
         self.setProperty("role", "card")
         self.setAlternatingRowColors(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -49,7 +50,6 @@ class ColumnList(QTableView):
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
         header.hide()
         header.setMinimumSectionSize(1)
@@ -59,6 +59,7 @@ class ColumnList(QTableView):
         self.customContextMenuRequested.connect(lambda place: self._open_menu(self.indexAt(place)))
         self.rows.dataChanged.connect(self._size_columns)
         self.rows.modelReset.connect(self._size_columns)
+        follow_text_size(self, self._size_columns)
 
     def height_for(self, n_rows: float) -> int:
         self.ensurePolished()

@@ -7,7 +7,6 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPalette
 from PySide6.QtWidgets import (
     QApplication,
-    QDialog,
     QDialogButtonBox,
     QLineEdit,
     QListWidget,
@@ -20,6 +19,7 @@ from regress_core.contract.method import MethodInfo
 from regress_core.contract.preset import Preset, preset_in_use
 from regress_core.project.own_presets import OWN_GROUP, forget_preset, keep_preset, own_presets
 from regress_gui.panels.library.sketch import curve_through, draw_sketch, untinted
+from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.inputs import link
 from regress_gui.widgets.labels import Label, explain, notice
 from regress_gui.widgets.layouts import STRETCH, Scrolling, boxed, clear, column, labelled, row
@@ -29,7 +29,7 @@ THUMBNAIL, PICTURE = QSize(46, 28), QSize(240, 100)
 NAME = Qt.ItemDataRole.UserRole
 
 
-class LibraryDialog(QDialog):
+class LibraryDialog(Dialog):
     """Presets by group, with a search box. `chosen` carries the name and values of the one to use.
 
     `params` are the settings in hand, which the user can keep as a preset of their own.
@@ -38,9 +38,7 @@ class LibraryDialog(QDialog):
     chosen = Signal(str, object)
 
     def __init__(self, method: MethodInfo, params: Mapping[str, Any], parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"{method.title} library")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, f"{method.title} library")
         self._method, self._params = method, params
         self._presets: dict[str, Preset] = {}
 
@@ -78,7 +76,7 @@ class LibraryDialog(QDialog):
         body = row(column(self.search, self.list), details)
         foot = row(self.name, self.keep, STRETCH, buttons)
         self.setLayout(column(body, self.error, foot, margin=MARGIN))
-        self.resize(820, 580)
+        self.start_at(820, 580)
 
         buttons.rejected.connect(self.reject)
         buttons.accepted.connect(self._use)

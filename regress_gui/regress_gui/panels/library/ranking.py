@@ -1,12 +1,13 @@
 """Suggest a curve: the fits that suit the data, best first."""
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QDialog, QListView, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
 from regress_core.worker.shortlist import Candidate, Shortlist, shortlist_of
 from regress_gui.panels.library.sketch import draw_sketch, untinted
 from regress_gui.session.answer import Answer, Question
 from regress_gui.session.session import Session
+from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.labels import Label, explain, notice, tooltip
 from regress_gui.widgets.layouts import column
 from regress_gui.widgets.theme import MARGIN
@@ -14,12 +15,11 @@ from regress_gui.widgets.theme import MARGIN
 THUMBNAIL = QSize(104, 58)
 
 
-class RankingDialog(QDialog):
+class RankingDialog(Dialog):
     """It stays open beside the plot, so that one curve after another can be tried with a click."""
 
     def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Suggest a curve")
+        super().__init__(parent, "Suggest a curve", kept=True)
         self._document = session.document
         self.candidates: tuple[Candidate, ...] = ()
         self.answer: Answer[Shortlist] = Answer(
@@ -38,7 +38,7 @@ class RankingDialog(QDialog):
             wrap=True,
         )
         self.setLayout(column(advice, self.error, self.list, self.progress, margin=MARGIN))
-        self.resize(390, 560)
+        self.start_at(390, 560)
 
         self.list.itemClicked.connect(self._adopt)
         self.list.itemActivated.connect(self._adopt)

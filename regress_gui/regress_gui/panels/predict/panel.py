@@ -6,9 +6,10 @@ from regress_gui.panels.predict.calibrate import CalibratePage
 from regress_gui.panels.predict.from_file import FilePage
 from regress_gui.panels.predict.typed import TypedPage
 from regress_gui.session.live_fit import LiveFit
+from regress_gui.widgets.flow import Flow
 from regress_gui.widgets.inputs import Choice
 from regress_gui.widgets.labels import explain
-from regress_gui.widgets.layouts import STRETCH, column, labelled, row
+from regress_gui.widgets.layouts import boxed, column, labelled
 from regress_gui.widgets.theme import MARGIN
 
 LEVELS = (0.8, 0.9, 0.95, 0.99)
@@ -41,7 +42,7 @@ class PredictPanel(QWidget):
             explain(button, title, description)
             self.modes.addButton(button, pages.addWidget(page))
         self.modes.idToggled.connect(lambda: pages.setCurrentIndex(self.modes.checkedId()))
-        top = row(*self.modes.buttons(), STRETCH, labelled(self.level))
+        top = Flow(*self.modes.buttons(), boxed(labelled(self.level)))
         top.setContentsMargins(MARGIN, 4, MARGIN, 0)
         layout = column(top, pages)
         layout.setSpacing(0)

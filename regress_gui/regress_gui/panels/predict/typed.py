@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from regress_core.base.formatting import format_interval, format_number
 from regress_core.fitting.coding import Coder, Coding
@@ -17,11 +17,16 @@ from regress_gui.panels.predict.readout import DIGITS, Readout
 from regress_gui.session.answer import Answer, Question
 from regress_gui.session.live_fit import LiveFit
 from regress_gui.widgets.inputs import Choice
-from regress_gui.widgets.labels import explain
-from regress_gui.widgets.layouts import Scrolling, labelled, row
+from regress_gui.widgets.labels import ElidedLabel, explain, tooltip
+from regress_gui.widgets.layouts import Scrolling, row
+from regress_gui.widgets.theme import GAP
+
+BOX_DIGITS, LONG_NAME = 14, 16
 
 
 class TypedPage(AskingPanel):
+    """A box for each predictor, beside the answer."""
+
     def __init__(self, live: LiveFit, level: Choice) -> None:
         super().__init__()
         self._live, self._level = live, level
@@ -30,10 +35,9 @@ class TypedPage(AskingPanel):
         self._typed: dict[str, str] = {}
         self.inputs: dict[str, QLineEdit | Choice] = {}
         self._form, self.readout = Scrolling(), Readout(self.banner)
-        layout = row(self._form, self.readout)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self._halves = row(self._form, self.readout)
+        self._halves.setStretch(1, 2)
+        self.setLayout(self._halves)
 
         self.answer: Answer[Predictions] = Answer(live, "Predicting", prediction_at, self._pose)
         self._watch(self.answer)
@@ -66,11 +70,26 @@ class TypedPage(AskingPanel):
             box.setPlaceholderText("1")
             explain(box, size, "Leave it empty for the rate or the probability.")
             box.textEdited.connect(lambda text: self._type(size, text))
-        self._form.fill(labelled(*self.inputs.values()))
+        self._lay_out()
         previous: QWidget = self._level
         for each in self.inputs.values():
             QWidget.setTabOrder(previous, each)
             previous = each
+
+    def _lay_out(self) -> None:
+        """Long names get more of the width, and then are cut short. The boxes never are."""
+        grid = QGridLayout()
+        grid.setSpacing(GAP)
+        grid.setColumnStretch(1, 1)
+        for place, (name, box) in enumerate(self.inputs.items()):
+            label = ElidedLabel(name, keep_end=True)
+            label.setToolTip(tooltip(name))
+            box.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * BOX_DIGITS))
+            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            grid.addWidget(label, place, 0)
+            grid.addWidget(box, place, 1)
+        self._form.fill(grid)
+        self._halves.setStretch(0, 4 if any(len(name) > LONG_NAME for name in self.inputs) else 2)
 
     def _input(self, coder: Coder) -> QLineEdit | Choice:
         name = coder.name

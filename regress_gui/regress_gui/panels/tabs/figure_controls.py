@@ -12,10 +12,14 @@ from regress_gui.widgets.labels import Label, explain
 from regress_gui.widgets.layouts import row
 
 REPLICATES = {"each": "Every row", "sd": "Mean ± SD", "sem": "Mean ± SEM"}
+WIDE_RATIO = 30  # over a narrower range, a log axis looks much like a plain one
 
 
 class FigureControls(QWidget):
-    """Each shows only where the data give it something to do."""
+    """Each shows only where the data give it something to do.
+
+    `switches` are those of the axes that can be logarithmic, whether or not they are on show.
+    """
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -25,6 +29,7 @@ class FigureControls(QWidget):
         )
         self.replicates.offer(REPLICATES.items())
         self.replicates.chosen.connect(lambda how: self._restyle("replicates", replicates=how))
+        self.switches: dict[str, QCheckBox] = {}
         self._heading = Label("Log axis", "muted")
         self.log_x, self.log_y = self._log_switch("x"), self._log_switch("y")
         self.setLayout(row(self.replicates, self._heading, self.log_x, self.log_y))
@@ -33,15 +38,17 @@ class FigureControls(QWidget):
         plot = data_plot.plot
         self.replicates.setVisible(data_plot.replicates is not None)
         self.replicates.select(data_plot.replicates)
-        offered = False
-        for switch, axis, coder in (
-            (self.log_x, plot.x, view.along),
-            (self.log_y, plot.y, data_plot.coding.target),
+        style, self.switches = self._document.analysis.style, {}
+        for switch, axis, coder, was_chosen in (
+            (self.log_x, plot.x, view.along, style.x_axis != "auto"),
+            (self.log_y, plot.y, data_plot.coding.target, False),
         ):
-            usable = can_be_log(view, coder)
             switch.setChecked(axis.scale == "log")
-            switch.setVisible(usable)
-            offered |= usable
+            if usable := can_be_log(view, coder):
+                self.switches[switch.text()] = switch
+            wide = coder is not None and 0 < coder.low * WIDE_RATIO <= coder.high
+            switch.setVisible(usable and (wide or switch.isChecked() or was_chosen))
+        offered = not (self.log_x.isHidden() and self.log_y.isHidden())
         self._heading.setVisible(offered)
         self.setVisible(offered or data_plot.replicates is not None)
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QStackedWidget, QWidget
 
 from regress_core.contract.views import Plot
@@ -22,6 +23,8 @@ from regress_gui.widgets.dimmer import Dimmer
 from regress_gui.widgets.inputs import Choice
 from regress_gui.widgets.labels import explain
 from regress_gui.widgets.layouts import STRETCH, boxed, column
+
+LINES_FOR_TWO = 17
 
 
 class FitTab(PlotTab):
@@ -75,12 +78,20 @@ class FitTab(PlotTab):
         return Figure([self._exported, self.strip.plot], stacked=True, zooms=zooms, style=style)
 
     def list_log_switches(self, place: QPoint) -> LogSwitches:
-        boxes = {"x": self.picture.log_x, "y": self.picture.log_y}
-        return {name: (b.isChecked(), b.click) for name, b in boxes.items() if b.isVisible()}
+        boxes = self.picture.switches if self._live.data_plot else {}
+        return {name: (box.isChecked(), box.click) for name, box in boxes.items()}
 
     def reset_zoom(self) -> None:
         super().reset_zoom()
         self.surface.reset_zoom()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_strip()
+
+    def _show_strip(self) -> None:
+        """In a short tab the fit takes all the height, as two slivers would show nothing."""
+        tall = self.height() >= LINES_FOR_TWO * self.fontMetrics().height()
+        self.strip.setVisible(tall and self._live.failure is None)
 
     def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
         editing = isinstance(focused, ValueBox) and isinstance(focused.parent(), RowsControl)
@@ -98,7 +109,7 @@ class FitTab(PlotTab):
         settled = live.is_current or live.fitted is None
         self.dimmer.follow(live.fitted, settled and not live.awaits_data_plot)
         self._strip_dimmer.follow(live.rows, not live.is_pending)
-        self.strip.setVisible(live.failure is None)
+        self._show_strip()
         self._say_if_empty(live.data_plot is None, live.failure is not None)
         parts = (live.data_plot, live.fitted, live.rows, self._editing_rows)
         if parts == self._drawn:

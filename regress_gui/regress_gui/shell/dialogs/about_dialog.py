@@ -3,19 +3,18 @@
 import platform
 from importlib.metadata import version
 
-from PySide6.QtCore import Qt, qVersion
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QWidget
+from PySide6.QtCore import qVersion
+from PySide6.QtWidgets import QLabel, QWidget
 
+from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.labels import Label
 from regress_gui.widgets.layouts import STRETCH, column, row
 from regress_gui.widgets.theme import MARGIN, application_icon
 
 
-class AboutDialog(QDialog):
+class AboutDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("About Regress")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "About Regress")
         picture = QLabel(pixmap=application_icon().pixmap(72))
         libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "pyqtgraph"))
         text = column(
@@ -27,10 +26,9 @@ class AboutDialog(QDialog):
                 wrap=True,
             ),
         )
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
+        buttons = self.close_button()
         top = row(column(picture, STRETCH), text)
         top.setSpacing(2 * MARGIN)
         top.setStretch(1, 1)
         self.setLayout(column(top, buttons, margin=2 * MARGIN))
-        self.resize(460, self.sizeHint().height())
+        self.start_at(460, 0)

@@ -1,8 +1,8 @@
 """What the mouse and the keys do, where no menu says it."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
+from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.labels import Label
 from regress_gui.widgets.layouts import column
 from regress_gui.widgets.theme import MARGIN
@@ -27,14 +27,11 @@ GESTURES = {
 }
 
 
-class GesturesDialog(QDialog):
+class GesturesDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Mouse and keyboard")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Mouse and keyboard")
         form = QFormLayout(horizontalSpacing=2 * MARGIN)
         for gesture, effect in GESTURES.items():
             form.addRow(Label(gesture, "heading"), Label(effect))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
+        buttons = self.close_button()
         self.setLayout(column(form, buttons, margin=2 * MARGIN))

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import ValidationError
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QWidget
 
 from regress_core.reading.preview import Preview
 from regress_core.sheet.options import (
@@ -17,6 +17,7 @@ from regress_core.sheet.options import (
 )
 from regress_gui.shell.dialogs.import_preview import PreviewTable
 from regress_gui.shell.dialogs.import_setting import Setting
+from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.inputs import SpinBox
 from regress_gui.widgets.labels import ElidedLabel, Label, Notices, TextStyle
 from regress_gui.widgets.layouts import column, row
@@ -28,16 +29,15 @@ MISSING_CODES = {"missing": "missing", "keep": "keep as numbers"}
 DECIMAL_EXAMPLES = {".": "point: 1,234.5", ",": "comma: 1.234,5"}
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     """It reads nothing itself: its owner answers `preview_wanted` with `show_preview` or
     `show_error`, and asks for the first preview with `options()`."""
 
     preview_wanted = Signal(ReadOptions)
 
     def __init__(self, options: ReadOptions | None = None, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Import settings")
-        self.resize(900, 600)
+        super().__init__(parent, "Import settings", kept=True)
+        self.start_at(900, 600)
         options = options or ReadOptions()
         self._types = dict(options.types)
 

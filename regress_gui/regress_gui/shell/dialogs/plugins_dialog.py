@@ -6,7 +6,6 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QApplication,
-    QDialog,
     QHeaderView,
     QPlainTextEdit,
     QPushButton,
@@ -18,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from regress_core.base.formatting import NOT_APPLICABLE, count
 from regress_core.host.registry import PluginInfo, plugin_folder, retry_failures, set_enabled
+from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.labels import Label, explain, notice, tooltip
 from regress_gui.widgets.layouts import STRETCH, column, row
 from regress_gui.widgets.theme import MARGIN
@@ -31,15 +31,14 @@ QTreeView::indicator:unchecked { border: 1px solid gray; background: palette(bas
 """
 
 
-class PluginsDialog(QDialog):
+class PluginsDialog(Dialog):
     """Its owner answers `reload_wanted` by loading the plugins afresh, then `show_plugins`."""
 
     reload_wanted = Signal()
 
     def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Plugins")
-        self.resize(780, 580)
+        super().__init__(parent, "Plugins")
+        self.start_at(780, 580)
         self._plugins: list[PluginInfo] = []
 
         self.list = QTreeWidget()

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QProgressBar, QWidget
 
 from regress_core.base.errors import RegressError
 from regress_core.batch.outcome import Outcome
@@ -16,35 +15,34 @@ from regress_gui.panels.table_view import TableView
 from regress_gui.session.session import Session
 from regress_gui.session.worker import Job, Urgency
 from regress_gui.shell.files.pickers import ask_to_save, is_same_file
+from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.labels import Label, notice
 from regress_gui.widgets.layouts import column, row
 from regress_gui.widgets.theme import MARGIN
 
-Buttons = QDialogButtonBox
+ACTION = QDialogButtonBox.ButtonRole.ActionRole
 
 
-class ApplyDialog(QDialog):
+class ApplyDialog(Dialog):
     """A table that fills as the files are fitted. Stop keeps the rows that are done."""
 
     def __init__(self, session: Session, paths: Sequence[Path], parent: QWidget) -> None:
-        super().__init__(parent)
+        document = session.document
+        super().__init__(parent, f"The analysis of {document.title} on {len(paths):,} files")
         self._session, self._paths, self._lane = session, paths, f"apply {id(self)}"
         self._outcomes: dict[int, Outcome] = {}
-        self.batch, document = Batch([]), session.document
+        self.batch = Batch([])
         self._inputs = [*paths, *document.inputs]
-        self.setWindowTitle(f"The analysis of {document.title} on {len(paths):,} files")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.status, self.error = Label("Starting…"), notice("error")
         self.progress = QProgressBar(maximum=len(paths), textVisible=False)
         self.table = TableView("Fits", digits=5)
         self.table.refused.connect(self.error.say)
-        buttons = Buttons(Buttons.StandardButton.Close)
-        self.stop = buttons.addButton("Stop", Buttons.ButtonRole.ActionRole)
-        self.export = buttons.addButton("Export…", Buttons.ButtonRole.ActionRole)
+        buttons = self.close_button()
+        self.stop = buttons.addButton("Stop", ACTION)
+        self.export = buttons.addButton("Export…", ACTION)
         self.export.setEnabled(False)
         self.stop.clicked.connect(self._stop)
         self.export.clicked.connect(self._ask_where)
-        buttons.rejected.connect(self.reject)
         self.finished.connect(self._stop)
         heading = row(self.status, self.progress)
         self.setLayout(column(heading, self.error, self.table, buttons, margin=MARGIN))

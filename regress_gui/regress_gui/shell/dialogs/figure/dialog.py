@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDialog, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from regress_core.figures.figure import Figure
 from regress_core.project.paper import PaperStyle
@@ -16,6 +16,7 @@ from regress_core.worker.messages import Failure
 from regress_gui.session.session import Session
 from regress_gui.session.worker import Job, Urgency
 from regress_gui.shell.dialogs.figure.form import FigureForm
+from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.labels import Label, explain, notice
 from regress_gui.widgets.layouts import STRETCH, column, row
 from regress_gui.widgets.theme import MARGIN
@@ -25,15 +26,14 @@ FORM_WIDTH = 420
 PAUSE_MS = 150
 
 
-class FigureDialog(QDialog):
+class FigureDialog(Dialog):
     """Nothing changes until it is accepted. The style of the fit's figure is then one edit."""
 
     export_wanted = Signal(object)
     copy_wanted = Signal(object)
 
     def __init__(self, parent: QWidget, session: Session, figure: Figure) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Figure")
+        super().__init__(parent, "Figure", kept=True)
         self._session, self._figure = session, figure
         self._style = session.document.analysis.style.changed(paper=figure.style)
         self.form: FigureForm | None = None
