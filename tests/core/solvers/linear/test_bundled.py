@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 import regress_core as rg
 from regress_core.solvers import linear
-from regress_core.solvers.lasso import _held_out_of, _path_of
+from regress_core.solvers.lasso.path import path_of
 from regress_core.solvers.linear.ridge import held_out_errors, spectrum_of
 
 
@@ -41,5 +41,5 @@ def test_the_errors_on_held_out_clusters_match_scikit_learn():
 
     spectrum = spectrum_of(data, basis, linear.Penalty(), rg.Task())
     assert held_out_errors(spectrum, np.array([3.0]), data, rg.Task())[0] == expected(Ridge(3.0))
-    alpha = _path_of(data, basis, 1.0, rg.Task()).alphas[12]
-    assert _held_out_of(data, basis, 1.0, rg.Task())[12] == expected(Lasso(alpha, tol=1e-12))
+    path = path_of(data, basis, 1.0, rg.Task(), hold_out=True)
+    assert path.held_out[12] == expected(Lasso(path.alphas[12], tol=1e-12))
