@@ -6,9 +6,10 @@ solution, Newton's method takes over, with one Hessian, for as long as its steps
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 from scipy.special import ndtri
@@ -23,6 +24,8 @@ ROUNDING = 1e-13
 MAX_ITERATIONS = 5_000
 DAMPED_AFTER = 50
 NEAR = 0.01  # of the scale
+SHORT = 0.1  # of the scale: such a step can be taken from the residuals without losing digits
+KEPT_CELLS, CACHED_CELLS = 2**24, 2**16  # the most that stay in memory, and in the processor
 LEAST_CURVATURE = 0.1  # of that of least squares, so that Newton's steps stay short
 TOLERANCE, DRAFT_TOLERANCE = 1e-10, 1e-4  # of the scale
 
@@ -84,97 +87,102 @@ def _median_size(values: Array) -> float:
     return float(sizes[half] + sizes[: len(values) - half].max()) / 2
 
 
-def reweight(
-    data: Data,
-    design: linear.Design,
-    root: Array,
-    loss: RobustLoss,
-    coefficients: Array,
-    task: Task,
-    fixed_scale: float | None = None,
-) -> RobustSolution:
-    """Onwards from `coefficients`. √weights · Z · `root` should be about orthonormal."""
-    rounding = data.cached(rounding_of)
-    tolerance = DRAFT_TOLERANCE if task.draft else TOLERANCE
-    scale, converged, stepper = math.inf, False, _Stepper(data, design, root, loss)
-    for iteration in range(MAX_ITERATIONS + 1):
-        residuals = weighted_residuals(data, design, coefficients)
-        measured = max(fixed_scale or _median_size(residuals) / NORMAL_MAD, rounding)
-        # A median jumps from row to row, which can set up a cycle. Damping the scale ends it.
-        scale = measured if iteration < DAMPED_AFTER else scale**0.8 * measured**0.2
-        if converged or measured == rounding or iteration == MAX_ITERATIONS:
-            break
-        part = task.part(1 - 0.8**iteration, 1 - 0.8 ** (iteration + 1))
-        step = scale * stepper.step(residuals / scale, part)
-        coefficients = coefficients + root @ step
-        movement = np.linalg.norm(step) / math.sqrt(len(data.y))
-        converged = bool(movement <= tolerance * scale + 0.01 * rounding)
-    exact = measured == rounding
-    scale = 1_000 * rounding if exact else scale
-    return RobustSolution(coefficients, residuals / scale, scale, exact, converged or exact)
-
-
-def kept_root(
-    data: Data, design: linear.Design, root: Array, loss: RobustLoss, scaled: Array, task: Task
-) -> Array | None:
-    """A root of (ZᵀWZ)⁻¹ in which each row counts by its robust weight over their mean.
-
-    None if the rows that have any weight do not determine every term.
-    """
-    gram, _ = _Stepper(data, design, root, loss).normal_equations(scaled, loss.weights, task)
-    spreads, axes = np.linalg.eigh(gram / loss.weights(scaled).mean())
-    return root @ axes / np.sqrt(spreads) if spreads[0] > ROUNDING * spreads[-1] else None
-
-
-class _Stepper:
-    """A source of corrections, in units of the scale, for the orthonormal Z · `root`.
+class Reweighting:
+    """The rows of `data` in the columns √weights · Z · `root`, which should be about orthonormal.
 
     In those, the normal equations lose no digits however collinear the predictors are.
     """
 
-    def __init__(self, data: Data, design: linear.Design, root: Array, loss: RobustLoss) -> None:
-        self._data, self._design, self._root, self._loss = data, design, root, loss
+    def __init__(self, data: Data, design: linear.Design, root: Array, task: Task) -> None:
+        self._data, self._design, self._root = data, design, root
+        small = len(data.y) * design.width <= KEPT_CELLS
+        self._kept = list(self._make_chunks(task)) if small else None
+
+    def solve(
+        self, loss: RobustLoss, coefficients: Array, task: Task, fixed_scale: float | None = None
+    ) -> RobustSolution:
+        """Onwards from `coefficients`."""
+        data, rounding = self._data, self._data.cached(rounding_of)
+        tolerance = DRAFT_TOLERANCE if task.draft else TOLERANCE
+        scale, converged, stepper = math.inf, False, _Stepper(self, loss, task.quiet())
+        residuals = weighted_residuals(data, self._design, coefficients)
+        for iteration in range(MAX_ITERATIONS + 1):
+            measured = max(fixed_scale or _median_size(residuals) / NORMAL_MAD, rounding)
+            # A median jumps from row to row, which can set up a cycle. Damping the scale ends it.
+            scale = measured if iteration < DAMPED_AFTER else scale**0.8 * measured**0.2
+            if converged or measured == rounding or iteration == MAX_ITERATIONS:
+                break
+            task.progress(1 - 0.8**iteration)
+            step = scale * stepper.step(residuals, scale)
+            coefficients = coefficients + self._root @ step
+            movement = math.hypot(*step.tolist()) / math.sqrt(len(data.y))
+            converged = bool(movement <= tolerance * scale + 0.01 * rounding)
+            if self._kept and movement < SHORT * scale:
+                for rows, columns in self._kept:
+                    residuals[rows] -= step @ columns
+            else:
+                residuals = weighted_residuals(data, self._design, coefficients)
+        exact = measured == rounding
+        scale = 1_000 * rounding if exact else scale
+        return RobustSolution(coefficients, residuals / scale, scale, exact, converged or exact)
+
+    def kept_root(self, weights: Array, task: Task) -> Array | None:
+        """A root of (ZᵀWZ)⁻¹ in which each row counts by its robust weight over their mean.
+
+        None if the rows that have any weight do not determine every term.
+        """
+        gram = sum((columns * weights[rows]) @ columns.T for rows, columns in self.chunks(task))
+        spreads, axes = np.linalg.eigh(gram / weights.mean())
+        return self._root @ axes / np.sqrt(spreads) if spreads[0] > ROUNDING * spreads[-1] else None
+
+    def chunks(self, task: Task) -> Iterator[tuple[slice, Array]]:
+        """A few thousand rows at a time, and their columns, transposed."""
+        for chunk in self._kept or self._make_chunks(task):
+            task.progress(0)
+            yield chunk
+
+    def _make_chunks(self, task: Task) -> Iterator[tuple[slice, Array]]:
+        data = self._data
+        for rows in linear.row_chunks(len(data.y), self._design.width, task, CACHED_CELLS):
+            columns = self._root.T @ self._design.matrix(data.x[rows]).T
+            yield rows, columns * np.sqrt(data.weights[rows]) if data.weighted else columns
+
+
+class _Stepper:
+    """A source of corrections to the coefficients of those columns, in units of the scale."""
+
+    def __init__(self, problem: Reweighting, loss: RobustLoss, task: Task) -> None:
+        self._chunks, self._loss = partial(problem.chunks, task), loss
         self._inverse_hessian: Array | None = None
         self._near = self._newton_failed = False
         self._newton_length = math.inf
 
-    def step(self, scaled: Array, task: Task) -> Array:
+    def step(self, residuals: Array, scale: float) -> Array:
         if self._near and not self._newton_failed:
-            step = self._newton_step(scaled, task)
-            length = float(np.linalg.norm(step))
+            step = self._newton_step(residuals, scale)
+            length = math.hypot(*step.tolist())
             self._newton_failed, self._newton_length = length >= self._newton_length, length
             if not self._newton_failed:
                 return step
-        step = np.linalg.lstsq(*self.normal_equations(scaled, self._loss.weights, task))[0]
-        self._near = bool(np.linalg.norm(step) < NEAR * math.sqrt(len(scaled)))
+        gram: Any = 0.0
+        pull: Any = 0.0
+        for rows, columns in self._chunks():
+            scaled = residuals[rows] / scale
+            weighted = columns * self._loss.weights(scaled)
+            gram, pull = gram + weighted @ columns.T, pull + weighted @ scaled
+        step = np.linalg.lstsq(gram, pull)[0]
+        self._near = math.hypot(*step.tolist()) < NEAR * math.sqrt(len(residuals))
         return step
 
-    def _newton_step(self, scaled: Array, task: Task) -> Array:
+    def _newton_step(self, residuals: Array, scale: float) -> Array:
+        loss = self._loss
         if self._inverse_hessian is None:
-            hessian, pull = self.normal_equations(scaled, self._loss.slopes, task)
-            curvatures, axes = np.linalg.eigh(hessian)
+            curvatures, axes = np.linalg.eigh(
+                sum(
+                    (columns * loss.slopes(residuals[rows] / scale)) @ columns.T
+                    for rows, columns in self._chunks()
+                )
+            )
             self._inverse_hessian = axes / np.maximum(curvatures, LEAST_CURVATURE) @ axes.T
-        else:
-            pulls = (columns @ self._loss.pulls(u) for columns, u in self._chunks(scaled, task))
-            pull = sum(pulls) @ self._root
-        return np.asarray(self._inverse_hessian @ pull)
-
-    def normal_equations(
-        self, scaled: Array, weigh: Callable[[Array], Array], task: Task
-    ) -> tuple[Array, Array]:
-        size = self._root.shape[1]
-        gram, pull = np.zeros((size, size)), np.zeros(size)
-        for columns, u in self._chunks(scaled, task):
-            orthonormal = self._root.T @ columns
-            gram += (orthonormal * weigh(u)) @ orthonormal.T
-            pull += orthonormal @ self._loss.pulls(u)
-        return gram, pull
-
-    def _chunks(self, scaled: Array, task: Task) -> Iterator[tuple[Array, Array]]:
-        """(√weights · Z)ᵀ and the scaled residuals, a few thousand rows at a time."""
-        data = self._data
-        for rows in linear.row_chunks(len(data.y), self._design.width, task):
-            columns = self._design.matrix(data.x[rows]).T
-            if data.weighted:
-                columns *= np.sqrt(data.weights[rows])
-            yield columns, scaled[rows]
+        pulls = (columns @ loss.pulls(residuals[rows] / scale) for rows, columns in self._chunks())
+        return np.asarray(self._inverse_hessian @ sum(pulls))

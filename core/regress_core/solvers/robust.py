@@ -19,10 +19,9 @@ from regress_core.solvers.linear.span import linear_spans
 from regress_core.solvers.resistant_start import ResistantStart, resistant_start
 from regress_core.solvers.reweighting import (
     MAX_ITERATIONS,
+    Reweighting,
     RobustLoss,
     RobustSolution,
-    kept_root,
-    reweight,
     weighted_residuals,
 )
 
@@ -98,9 +97,7 @@ def fit_robust(
     """
     shape: Literal["huber", "tukey"] = "huber" if name == "huber" else "tukey"
     loss = RobustLoss(name=shape, tuning=tuning or EFFICIENT_TUNING[name])
-    plain = linear.fit_least_squares(
-        data, basis, task.part(0, 0.1, draft=task.draft or basis.linear)
-    )
+    plain = data.cached(_plain_fit, basis, task.draft or basis.linear, task=task.part(0, 0.1))
     factor = linear.factor_of(data, basis, task.quiet())
     design, start, axes, scale = plain.design, plain.coefficients, plain.root, None
     with linear.threads_for(design.width):
@@ -108,16 +105,15 @@ def fit_robust(
             draft = basis.linear or (task.draft and len(data.y) > MANY_ROWS)
             best = data.cached(_start_of, basis, draft, task.seed, task=task.part(0.1, 0.4))
             start, axes, scale = best.coefficients, best.root, best.scale
-        elif name == "tukey":
+        problem = Reweighting(data, design, axes, task.quiet())
+        if name == "tukey":
             huber = RobustLoss(name="huber", tuning=EFFICIENT_TUNING["huber"])
-            rough = task.part(0.1, 0.4, draft=True)
-            start = reweight(data, design, axes, huber, start, rough).coefficients
-        found = reweight(data, design, axes, loss, start, task.part(0.4, 0.95), scale)
-        root: Array | None = axes
-        if name == "mm":  # rejected rows far out in x would otherwise narrow the errors
-            root = kept_root(data, design, axes, loss, found.scaled, task.part(0.95, 1))
+            start = problem.solve(huber, start, task.part(0.1, 0.4, draft=True)).coefficients
+        found = problem.solve(loss, start, task.part(0.4, 0.95), scale)
+        weights = loss.weights(found.scaled)
+        # Rejected rows far out in x would otherwise narrow the errors.
+        root = problem.kept_root(weights, task.quiet()) if name == "mm" else axes
 
-    weights = loss.weights(found.scaled)
     n_flagged = int(np.count_nonzero(weights < FLAGGED_WEIGHT))
     warnings, uncertainty = list(plain.warnings), None
     if not found.converged:
@@ -173,12 +169,18 @@ def fit_robust(
     ).with_errors(data, errors, task.quiet(), score)
 
 
+def _plain_fit(
+    data: Data, basis: linear.Basis, draft: bool, task: Task
+) -> linear.LeastSquaresModel:
+    return linear.fit_least_squares(data, basis, task.part(0, 1, draft=draft))
+
+
 def _start_of(
     data: Data, basis: linear.Basis, draft: bool, seed: int, task: Task
 ) -> ResistantStart:
     """Cached, so that a new threshold needs no search. A draft's design may differ."""
     part = task.part(0, 0.1, draft=draft)
-    plain = linear.fit_least_squares(data, basis, part)
+    plain = data.cached(_plain_fit, basis, draft, task=part)
     return resistant_start(data, linear.factor_of(data, basis, part), plain, task.part(0.1, 1))
 
 
