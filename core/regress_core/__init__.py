@@ -35,14 +35,16 @@ from regress_core.expressions.tree import Expression, Number, Variable, call, to
 
 if TYPE_CHECKING:
     from regress_core.api.applying import apply
-    from regress_core.api.functions import compare, fit, load, read, stack
+    from regress_core.api.arguments import read
+    from regress_core.api.functions import compare, fit, load, stack
     from regress_core.api.regression import Regression
     from regress_core.project.validation import Validation
     from regress_core.storage.files import load_project
 
 # Imported on first use, as neither the window's start nor a plugin needs them.
 _LAZY = {
-    **dict.fromkeys(("compare", "fit", "load", "read", "stack"), "regress_core.api.functions"),
+    **dict.fromkeys(("compare", "fit", "load", "stack"), "regress_core.api.functions"),
+    "read": "regress_core.api.arguments",
     "apply": "regress_core.api.applying",
     "Regression": "regress_core.api.regression",
     "Validation": "regress_core.project.validation",

@@ -119,3 +119,18 @@ def test_parameters_are_laid_over_a_preset(frame):
 def test_bad_arguments_are_named(frame, arguments, named):
     with pytest.raises(rg.InputError, match=named):
         rg.fit(frame, **arguments)
+
+
+def test_columns_may_be_named_by_an_index_or_an_array():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 4)), columns=[*"abcy"])
+    expected = rg.fit(frame, "y", ["a", "b"]).coefficients
+    assert rg.fit(frame, "y", frame.columns[:2]).coefficients == expected
+    assert rg.fit(frame, "y", np.array(["a", "b"])).coefficients == expected
+    assert rg.fit(frame, features="a", stack=frame.columns[2:]).report.counts.total == 24
+
+
+def test_the_choice_of_repeats_is_kept_for_a_later_validation(tmp_path):
+    x = np.repeat(np.arange(8.0), 3)
+    rg.fit({"x": x, "y": x + np.sin(np.arange(24))}, repeats="apart").save(tmp_path / "a.regress")
+    loaded = rg.load(tmp_path / "a.regress")
+    assert loaded.result.analysis.validation.repeats == "apart" and loaded.validate() is None

@@ -12,7 +12,7 @@ from scipy.optimize import brentq
 
 import regress_core as rg
 from regress_core import cli
-from regress_core.api.choices import preset_values
+from regress_core.api.method_choice import preset_values
 from regress_core.fitting.derived import derive
 from regress_core.project.own_presets import forget_preset, keep_preset
 from regress_core.solvers.curve import LAWS

@@ -65,6 +65,16 @@ def open_table(data: TableLike, read_options: Mapping[str, Any], task: Task) -> 
     return OpenedTable(table_from_frame(frame, options), None, options, frame)
 
 
+def read(data: TableLike, *, task: Task | None = None, **read_options: Any) -> Table:
+    """Read a table once, to fit it many times. `read_options` are the fields of `ReadOptions`."""
+    opened = open_table(data, read_options, task or Task())
+    return opened.table if opened.frame is None else copied(opened.table)
+
+
+def copied(table: Table) -> Table:
+    return replace(table, columns=tuple(replace(c, values=c.values.copy()) for c in table.columns))
+
+
 def open_new_rows(
     dataset: Dataset, data: TableLike, read_options: Mapping[str, Any], task: Task
 ) -> tuple[Table, ReadLabels]:
