@@ -219,7 +219,8 @@ def _figure(key: str, value: float | None, error: float | None = None) -> Result
 
 def _scores(entry: Entry, rank: int) -> dict[str, Any]:
     if entry.scores is None:
-        return {"rank": ResultCell(None, entry.error or "Waiting…", entry.error or "", wide=True)}
+        text = entry.error or str(entry.so_far or "Waiting…")
+        return {"rank": ResultCell(None, text, entry.error or "", wide=True)}
     means, errors, seconds = entry.scores.metrics, entry.standard_errors, entry.seconds or 0.0
     time = f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
     return {

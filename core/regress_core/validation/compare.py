@@ -1,10 +1,10 @@
 """Comparing models on identical rows and folds."""
 
 import hashlib
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from regress_core.project.validation import Validation
 from regress_core.sheet.table import Table
 from regress_core.validation.contest import Contestant, Scored
 from regress_core.validation.folds import Splits, split
-from regress_core.validation.held_out import HeldOut, split_one_by_one
+from regress_core.validation.held_out import HeldOut, note_failed_groups, split_one_by_one
 from regress_core.validation.nesting import Contender, NestedTest, nested_tests
 from regress_core.validation.particulars import Particulars
 from regress_core.validation.scores import (
@@ -33,6 +33,7 @@ from regress_core.validation.scores import (
     share_a_loss,
 )
 from regress_core.validation.shared_folds import SharedFolds
+from regress_core.validation.so_far import FoldsSoFar
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,7 @@ class Entry:
     tied: bool = False
     standard_errors: Mapping[str, float] = field(default_factory=dict)
     held_out: HeldOut | None = None
+    so_far: FoldsSoFar | None = None
 
     @property
     def pending(self) -> bool:
@@ -86,6 +88,12 @@ class Comparison:
         """Lowest loss first, and those without a result last."""
         loss_of = choose_ranking(_finished(self.entries))
         return sorted(self.entries, key=lambda e: loss_of(e.scores).mean if e.scores else np.inf)
+
+    def advanced(self, index: int, folds: FoldsSoFar) -> "Comparison":
+        """With the `folds` so far of the entry at `index`."""
+        entries = list(self.entries)
+        entries[index] = replace(entries[index], so_far=folds)
+        return replace(self, entries=tuple(entries))
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON without the times, so that the same data give the same text."""
@@ -130,11 +138,13 @@ def compare(
     memo: dict[Hashable, Any] | None = None,
     beside: Sequence[int] = (),
     earlier: Sequence[HeldOut] = (),
+    show: Callable[[Callable[[], Comparison]], None] = lambda _: None,
 ) -> Iterator[Comparison]:
     """Yield the whole comparison at the start, and again as each model finishes.
 
     `analyses` are (name, analysis); an empty name is replaced by the fit's own. The first analysis
-    decides the target. Only the rows that every model can use are fitted and scored.
+    decides the target. Only the rows that every model can use are fitted and scored, less any
+    group that the first fails on. As each fold finishes, `show` is offered the comparison so far.
     A `memo` that is passed again spares refitting a model on the same rows and folds, as
     do the predictions made `earlier`. The models at the positions `beside` go side by side.
     """
@@ -165,6 +175,13 @@ def compare(
 
     shared = uses == len(datasets)
     notes = _note_rows_lost(int(np.count_nonzero(shared)), int(np.count_nonzero(uses)))
+    memo, grouped = {} if memo is None else memo, 0 in datasets and datasets[0].coding.group
+    unfitted: tuple[str, ...] = ()
+    if grouped:
+        alone = Contestant(entries[0].analysis, datasets[0], registry, b"", memo)
+        fitted, unfitted = alone.fitted_groups(task.quiet())
+        shared, n_rows_of_first = shared & fitted, int(np.count_nonzero(fitted))
+        alone.release()
 
     @cache
     def on_shared_rows(dataset: Dataset) -> Dataset:
@@ -181,7 +198,7 @@ def compare(
     if not datasets:
         yield Comparison("", 0, tuple(entries), notes)
         return
-    memo, rows = {} if memo is None else memo, hashlib.sha256(shared.tobytes()).digest()
+    rows = hashlib.sha256(shared.tobytes()).digest()
     models = {
         index: Contestant(entries[index].analysis, dataset, registry, rows, memo)
         for index, dataset in datasets.items()
@@ -195,6 +212,9 @@ def compare(
         if lends and splits.scheme != "test-table"
         else None
     )
+    if grouped and 0 in models:
+        splits, failed = models[0].score_some_groups(splits, earlier, task.quiet(), executor)
+        notes += note_failed_groups((*unfitted, *failed))
     described: dict[int, tuple[Particulars, Contender] | None] = {}
 
     def so_far() -> Comparison:
@@ -206,6 +226,9 @@ def compare(
         n_rows = len(splits.cases.rows)
         return Comparison(splits.label, n_rows, _mark(named), remarks, tuple(columns), folds)
 
+    def show_folds(index: int, measure: Callable[[], FoldsSoFar]) -> None:
+        show(lambda: so_far().advanced(index, measure()))
+
     chosen = set(beside) & set(models) if len(beside) > 1 else set()
     waiting = [index for index, model in models.items() if not model.scored_on(splits)]
     # After the first, those that are known to be quick, so that a slow one holds none of them up.
@@ -214,7 +237,7 @@ def compare(
     yield so_far()
     for turn, index in enumerate(waiting):
         part = task.part(turn / len(waiting), (turn + 1) / len(waiting))
-        models[index].score(splits, earlier, part, executor)
+        models[index].score(splits, earlier, part, executor, partial(show_folds, index))
         if index in chosen:
             described[index] = models[index].describe(task.quiet())
         models[index].release()

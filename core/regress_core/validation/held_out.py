@@ -12,6 +12,7 @@ import numpy as np
 
 from regress_core.base import Array
 from regress_core.base.errors import InputError, PluginError, RegressError
+from regress_core.base.formatting import quoted
 from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.contract.method import Method
@@ -24,6 +25,7 @@ from regress_core.sheet.table import Table
 from regress_core.solvers.jobs import fits_at_once, run_jobs
 from regress_core.validation.cases import Cases
 from regress_core.validation.folds import Splits, is_series, split
+from regress_core.validation.so_far import FoldsSoFar, OnFolds
 
 MAX_REFITS = 2_000
 AUTOMATIC_LEAVE_ONE_OUT_ROWS = 100_000
@@ -76,9 +78,19 @@ def hold_out(
     executor: Executor | None = None,
     *,
     every_case: bool = True,
+    on_folds: OnFolds | None = None,
 ) -> tuple[Array, HeldOut | None]:
     """Like `predict_held_out`, unless it was done `earlier`. What took refits is also kept."""
-    predict = partial(predict_held_out, fit, splits, known, task, executor, every_case=every_case)
+    predict = partial(
+        predict_held_out,
+        fit,
+        splits,
+        known,
+        task,
+        executor,
+        every_case=every_case,
+        on_folds=on_folds,
+    )
     if splits.scheme == "test-table" or (known is not None and np.isfinite(known).all()):
         return predict(), None
     setup = [fit.dataset.roles.model_dump(), fit.method.id, fit.param_values]
@@ -147,6 +159,7 @@ def predict_held_out(
     executor: Executor | None = None,
     *,
     every_case: bool = True,
+    on_folds: OnFolds | None = None,
 ) -> Array:
     """Each case's prediction in the target's own units: those `known`, and the rest by refit.
 
@@ -162,11 +175,18 @@ def predict_held_out(
             f"past the limit of {MAX_REFITS:,}. Use fewer folds."
         )
     job = partial(_predict_fold, fit.dataset, fit.method, fit.param_values, predict, splits)
-    at_once = fits_at_once(fit.method, fit.dataset.data)
-    results = run_jobs([partial(job, fold) for fold in folds], task, executor, at_once=at_once)
-    predicted = np.empty(len(cases.rows)) if known is None else known
-    for fold, result in zip(folds, results, strict=True):
-        predicted[cases.fold == fold] = result
+    predicted = np.full(len(cases.rows), np.nan) if known is None else known
+
+    def add(results: Sequence[Array]) -> None:
+        predicted[cases.fold == folds[len(results) - 1]] = results[-1]
+        if on_folds:
+            on_folds(partial(FoldsSoFar.of, splits, len(folds) - len(results), predicted))
+
+    jobs, at_once = (
+        [partial(job, fold) for fold in folds],
+        fits_at_once(fit.method, fit.dataset.data),
+    )
+    run_jobs(jobs, task, executor, at_once=at_once, on_results=add)
     return predicted
 
 
@@ -202,8 +222,11 @@ def _predict_fold(
 
 
 def _predict_every_case(fit: Fit, cases: Cases) -> Array:
-    _require_every_group(fit)
-    return predict_cases(fit, cases)
+    try:
+        return predict_cases(fit, cases)
+    except InputError:
+        _require_every_group(fit)  # which is the likelier cause
+        raise
 
 
 def _predict_some_cases(fit: Fit, cases: Cases) -> Array:
@@ -235,6 +258,14 @@ def without_failed_groups(
         cases.take(kept), positions=positions, skipped=cases.skipped + len(codes) - len(kept)
     )
     return replace(splits, cases=rest), predicted[kept], labels
+
+
+def note_failed_groups(labels: Sequence[str]) -> tuple[str, ...]:
+    if not labels:
+        return ()
+    return (
+        f"Validation leaves out {quoted(labels)}, where some held-out rows cannot be predicted.",
+    )
 
 
 def _require_every_group(fit: Fit) -> None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from regress_core.base import Array
-from regress_core.base.formatting import quoted
 from regress_core.base.task import Task
 from regress_core.contract.views import NEUTRAL, Axis, Line, Plot, Points, View
 from regress_core.diagnostics.checks import check_fit
@@ -22,6 +21,7 @@ from regress_core.validation.folds import Splits
 from regress_core.validation.held_out import (
     HeldOut,
     hold_out,
+    note_failed_groups,
     plan,
     shortcut,
     without_failed_groups,
@@ -29,6 +29,7 @@ from regress_core.validation.held_out import (
 from regress_core.validation.overfit import find_overfit, simpler_settings
 from regress_core.validation.scores import Scores, score
 from regress_core.validation.shared_folds import SharedFolds
+from regress_core.validation.so_far import OnFolds
 from regress_core.validation.verdict import Kind, Verdict
 
 JOINED_ROWS = 2_000  # more than this, and a line through the predictions is a smear
@@ -98,6 +99,7 @@ def cross_validate(
     executor: Executor | None = None,
     shared: SharedFolds | None = None,
     earlier: Sequence[HeldOut] = (),
+    on_folds: OnFolds | None = None,
 ) -> Validated:
     """The errors alone, without the `checks`. The folds are those `shared`, if they suit."""
     if shared and (splits := shared.splits_for(fit.dataset, validation)):
@@ -106,7 +108,14 @@ def cross_validate(
         splits, known = plan(fit, validation, test_table, task.part(0, 0.1))
     alone = fit.dataset.coding.group is None
     predicted, held_out = hold_out(
-        fit, splits, known, earlier, task.part(0.1, 0.95), executor, every_case=alone
+        fit,
+        splits,
+        known,
+        earlier,
+        task.part(0.1, 0.95),
+        executor,
+        every_case=alone,
+        on_folds=on_folds,
     )
     splits, predicted, failed_groups = without_failed_groups(fit, splits, predicted)
     loss = declared_loss(fit)
@@ -135,12 +144,9 @@ def with_checks(
 ) -> Validated:
     """With every finding, those that need the validation included."""
     checks, held_out = check_fit(fit, task.part(0, 0.2)), validated.scores.loss
-    if validated.failed_groups:
-        caveat = (
-            f"Validation leaves out {quoted(validated.failed_groups)}, "
-            "where some held-out rows cannot be predicted."
-        )
-        checks = replace(checks, caveats=(*checks.caveats, caveat))
+    checks = replace(
+        checks, caveats=(*checks.caveats, *note_failed_groups(validated.failed_groups))
+    )
     if not fit.summary.converged:
         return replace(validated, checks=checks)
     findings, checked, caveats = list(checks.findings), checks.checked, checks.caveats

@@ -52,7 +52,9 @@ def _validate(
     key = (validation, test_table and test_table.version, shared and shared.key)
     slot = "validated as compared" if shared else "validated"
     if fit.answers.get(slot, [None])[0] != key:
-        found = cross_validate(fit, validation, task, test_table, shared=shared, earlier=earlier)
+        found = cross_validate(
+            fit, validation, task, test_table, shared=shared, earlier=earlier, on_folds=bench.show
+        )
         fit.answers[slot] = key, found
     validated: Validated = fit.answers[slot][1]
     return validated

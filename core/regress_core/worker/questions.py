@@ -83,6 +83,7 @@ def comparison_of(
         memo=bench.compared,
         beside=beside,
         earlier=earlier,
+        show=bench.show,
     )
 
 

@@ -80,6 +80,7 @@ class ComparePanel(AskingPanel):
         self._dimmers = fading(self.grid), fading(self.side_by_side)
         self._watch(self.answer)
         self.answer.changed.connect(self._show)
+        self.answer.advanced.connect(self._show)
         self._document.opened.connect(self._start_afresh)
 
     @property
@@ -146,7 +147,7 @@ class ComparePanel(AskingPanel):
         self.answer.refresh()
 
     def _show(self) -> None:
-        comparison, chosen = self.answer.value, self._chosen()
+        comparison, chosen = self.answer.interim or self.answer.value, self._chosen()
         for dimmer in self._dimmers:
             dimmer.follow(comparison, self.answer.is_current)
         self.side_by_side.show_comparison(comparison if self.is_side_by_side else None)
