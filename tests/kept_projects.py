@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-import numpy as np
-
+from regress_core.base.strict_json import strict_json
 from regress_core.fitting.run import run
 from regress_core.prediction.predict import predict_table
 from regress_core.sheet.entering import cell_value
@@ -36,9 +35,7 @@ def record_fit(project, pin):
         **{key: [row[key] for row in rows] for key in ("estimate", "std_error", "lower", "upper")},
         **predict_table(result.fit, project.test_table).to_columns(),
     }
-    arrays = {key: np.array(values, dtype=float) for key, values in numbers.items()}
-    listed = {key: np.where(np.isfinite(a), a, None).tolist() for key, a in arrays.items()}
-    return listed, result.refit_note
+    return strict_json(numbers), result.refit_note
 
 
 def describe_layout():

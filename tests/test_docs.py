@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from regress_core import cli
-from regress_core.host.registry import plugin_folder
+from regress_core.host.sources import plugin_folder
 
 ROOT = Path(__file__).parent.parent
 GUIDES = ["guide", "computing", "glm", "gaps", "reports", "figures", "cli", "python", "plugins"]

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from regress_core.host.registry import plugin_folder
+from regress_core.host.sources import plugin_folder
 
 PLUGIN = """
 import numpy as np

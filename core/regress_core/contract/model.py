@@ -19,7 +19,7 @@ from regress_core.expressions.tree import Expression
 
 @dataclass(frozen=True)
 class Coefficient:
-    """`lower` and `upper` bound the 95% confidence interval. None means: does not apply."""
+    """One estimate, with its test and its 95% confidence interval. None means: does not apply."""
 
     term: str
     estimate: float
@@ -42,7 +42,7 @@ class Statistic:
 
 @dataclass(frozen=True)
 class Summary:
-    """Everything here is optional.
+    """What a model says about itself. Everything here is optional.
 
     - `name`: a short name for this fit, such as "Polynomial, degree 3".
     - `warnings`: sentences on what the user should not overlook; `notes`: on what was done.
@@ -84,7 +84,7 @@ class Summary:
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
-    """(lower, upper) bounds for the mean response and for a new observation."""
+    """The (lower, upper) bounds of predictions, for the mean response and for a new observation."""
 
     confidence: tuple[Array, Array] | None = None
     prediction: tuple[Array, Array] | None = None
@@ -92,7 +92,7 @@ class Intervals:
 
 @dataclass(frozen=True, eq=False)
 class Influence:
-    """For a model that is linear in y: each row's leverage, the diagonal of the hat matrix.
+    """Each row's leverage, the diagonal of the hat matrix, in a model that is linear in y.
 
     `exact_leave_one_out` promises that residual / (1 − leverage) is what a refit without the row
     would give, which is false if the fit chose its own scaling, centres or penalty from the rows.

@@ -19,8 +19,9 @@ _KINDS: dict[str, FieldKind] = {
 
 @dataclass(frozen=True)
 class ParamField:
-    """An `optional` field takes None for "automatic". `span` is the range of its slider, if any.
+    """One parameter, as a form shows it.
 
+    An `optional` field takes None for "automatic". `span` is the range of its slider, if any.
     `choices` are (value, label) pairs, and `columns` the fields of each of its rows.
     """
 

@@ -18,7 +18,7 @@ LEAST_SQUARES = "least squares"  # the family whose coordinates are the sketched
 
 @dataclass(frozen=True, eq=False)
 class Span:
-    """The fit is at `point`, and was free to move by any sum of the columns of `directions`.
+    """A flat set of fits: the one at `point`, moved by any sum of the columns of `directions`.
 
     - `family`: names the coordinates and the loss. Only spans of one family can be compared.
     - `root`: L, where LLᵀ is the covariance of `point`, on `df` degrees of freedom.

@@ -18,13 +18,20 @@ from regress_core.contract.views import (
     Surface,
     View,
 )
-from regress_core.expressions.tree import Call, Expression, Number, Variable
+from regress_core.expressions.calculus import walk
+from regress_core.expressions.tree import Number, Variable
 from regress_core.host.conversion import Malformed
 
 
 def require_shape(array: Array, shape: tuple[int, ...], path: str = "") -> None:
     if array.shape != shape:
         raise Malformed(f"must have shape {shape}, but has shape {array.shape}", path)
+
+
+def require_finite(array: Array, shape: tuple[int, ...], path: str) -> None:
+    require_shape(array, shape, path)
+    if not np.isfinite(array).all():
+        raise Malformed("holds NaN or an infinite value", path)
 
 
 def check_summary(summary: Summary, n_columns: int) -> None:
@@ -36,35 +43,25 @@ def check_summary(summary: Summary, n_columns: int) -> None:
     _require_distinct((table.id for table in summary.tables), "id", "tables")
     for table in summary.tables:
         _check_table(table)
-    pending: list[Expression] = [summary.equation] if summary.equation else []
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Call):
-            pending += node.arguments
-        elif isinstance(node, Number) and math.isnan(node.value):
+    for node in walk(summary.equation) if summary.equation else ():
+        if isinstance(node, Number) and math.isnan(node.value):
             raise Malformed("holds NaN", "equation")
-        elif isinstance(node, Variable) and not 0 <= node.index < n_columns:
+        if isinstance(node, Variable) and not 0 <= node.index < n_columns:
             fault = f"uses Variable({node.index}), but the columns are 0 to {n_columns - 1}"
             raise Malformed(fault, "equation")
 
 
 def check_estimates(estimates: Estimates) -> None:
     n, covariance, root = len(estimates.names), estimates.covariance, estimates.root
-    _require_finite(estimates.values, (n,), "values")
+    require_finite(estimates.values, (n,), "values")
     if root is not None:
-        _require_finite(root, (n, root.shape[-1] if root.ndim else n), "root")
+        require_finite(root, (n, root.shape[-1] if root.ndim else n), "root")
     elif covariance is not None:
-        _require_finite(covariance, (n, n), "covariance")
+        require_finite(covariance, (n, n), "covariance")
         if (covariance.diagonal() < 0).any():
             raise Malformed("has a negative variance", "covariance")
     if not estimates.df >= 0:
         raise Malformed("must be 0 or more. Give math.inf for z tests", "df")
-
-
-def _require_finite(array: Array, shape: tuple[int, ...], path: str) -> None:
-    require_shape(array, shape, path)
-    if not np.isfinite(array).all():
-        raise Malformed("holds NaN or an infinite value", path)
 
 
 def _require_distinct(names: Iterable[str], noun: str, path: str) -> None:

@@ -24,7 +24,13 @@ from regress_core.contract.model import Influence, Intervals, Model, Summary
 from regress_core.contract.params import Params
 from regress_core.contract.stored import StoredModel, store_model
 from regress_core.contract.views import View
-from regress_core.host.consistency import check_estimates, check_summary, check_views, require_shape
+from regress_core.host.consistency import (
+    check_estimates,
+    check_summary,
+    check_views,
+    require_finite,
+    require_shape,
+)
 from regress_core.host.conversion import Malformed, plain
 from regress_core.host.crash_reporter import crash_reporter
 from regress_core.host.diversion import diverted_output
@@ -219,9 +225,7 @@ def checked_influence(method: Method, model: Model, data: Data, task: Task) -> I
     with _checking(method, "measure_influence"):
         influence: Influence | None = plain(model.measure_influence(data, task), Influence | None)
         if influence is not None:
-            require_shape(influence.leverage, data.y.shape, "leverage")
-            if not np.isfinite(influence.leverage).all():
-                raise Malformed("holds NaN or an infinite value", "leverage")
+            require_finite(influence.leverage, data.y.shape, "leverage")
     return influence
 
 
@@ -229,9 +233,7 @@ def checked_held_out(method: Method, model: Model, data: Data, task: Task) -> Ar
     with _checking(method, "predict_held_out"):
         values: Array | None = plain(model.predict_held_out(data, task), Array | None)
         if values is not None:
-            require_shape(values, data.y.shape, "the result")
-            if not np.isfinite(values).all():
-                raise Malformed("holds NaN or an infinite value", "the result")
+            require_finite(values, data.y.shape, "the result")
     return values
 
 
@@ -255,8 +257,7 @@ def checked_residuals(
         if found is None:
             return None
         values = _per_row(found.values, len(data.y), "values")
-        if not np.isfinite(values).all():
-            raise Malformed("holds NaN or an infinite value", "values")
+        require_finite(values, data.y.shape, "values")
     return Residuals(found.title, values, found.normal)
 
 

@@ -15,25 +15,13 @@ from regress_core.host.sources import (
     PluginSource,
     disabled_plugins,
     find_sources,
-    plugin_folder,
-    set_enabled,
 )
 from regress_core.host.trial_records import (
     TrialRecord,
     current_record,
     last_record,
     load_if_safe,
-    retry_failures,
 )
-
-__all__ = [
-    "PluginInfo",
-    "Registry",
-    "default_registry",
-    "plugin_folder",
-    "retry_failures",
-    "set_enabled",
-]
 
 PARALLEL_TRIALS = 4
 

@@ -24,7 +24,7 @@ PLURALS = {"number": "numbers", "date": "dates", "category": "labels"}
 
 
 class ChangeColumns(Frozen):
-    """Takes out the `deleted` columns, has others `renamed`, and ends with empty `added` ones."""
+    """The step by which columns are `deleted` and `renamed`, and empty ones `added` at the end."""
 
     kind: Literal["change-columns"] = "change-columns"
     deleted: tuple[str, ...] = ()
@@ -75,7 +75,7 @@ class ChangeColumns(Frozen):
 
 
 class Retype(Frozen):
-    """Reads one column as another kind, in `unit`. Whatever cannot be read so is missing."""
+    """The step that reads a column as another kind, in `unit`. What cannot be read is missing."""
 
     kind: Literal["retype"] = "retype"
     column: str

@@ -19,7 +19,7 @@ MAX_COMPUTED = 200
 
 
 class Compute(Frozen):
-    """Adds the column `name`, with the value of `expression` in each row."""
+    """The step that adds the column `name`, with the value of `expression` in each row."""
 
     kind: Literal["compute"] = "compute"
     name: str

@@ -35,7 +35,7 @@ class Ambiguous(InputError):
 
 @dataclass(frozen=True)
 class TypedValues:
-    """Some `texts` for `column`, in a table that was read with `options`.
+    """The reading of `texts` typed into `column`, in a table that was read with `options`.
 
     As in a file, what one text shows of the decimal mark or the date order settles the others.
     """

@@ -61,7 +61,7 @@ class Values:
 
 
 class Evaluation:
-    """`text`, which messages call `what`, parsed among the columns of `table`.
+    """An expression's `text`, parsed among the columns of `table`. Messages call it `what`.
 
     Its means, minima and maxima are always those of `table`.
     """

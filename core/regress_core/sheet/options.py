@@ -95,7 +95,7 @@ class ReadOptions(Frozen):
 
 
 class ExportOptions(ReadOptions):
-    """For columns that are only passed on, and so may have any number of different labels."""
+    """Options for columns that are only passed on, and so may have any number of labels."""
 
 
 class Reading(Frozen):

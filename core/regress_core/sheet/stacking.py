@@ -44,7 +44,7 @@ def split_names(names: Sequence[str]) -> list[tuple[str, int | None]]:
 
 
 class Stack(Frozen):
-    """Gives each row one for each of `columns`, whose values go into the column `target`.
+    """The step that makes a row of each value in `columns`, and puts those values in `target`.
 
     The column `source` says which of them a value came from and, with `labels`, the column `group`
     has that one's label. The j-th of k rows made from the row i has the id ki + j, and its line.

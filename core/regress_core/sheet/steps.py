@@ -25,7 +25,7 @@ ALWAYS_MERGED = 256  # cells
 
 
 class EditCells(Frozen):
-    """New values for some rows of one column, in the order of their ids. None is a gap."""
+    """The step that gives cells of one column new values, in the order of ids. None is a gap."""
 
     kind: Literal["edit-cells"] = "edit-cells"
     column: str
@@ -66,7 +66,7 @@ class EditCells(Frozen):
 
 
 class AddRows(Frozen):
-    """Adds empty rows at the end, whose ids and line numbers go on from the last."""
+    """The step that adds empty rows at the end, whose ids and line numbers go on from the last."""
 
     kind: Literal["add-rows"] = "add-rows"
     count: int = Field(gt=0, le=MOST_ROWS_ADDED)
@@ -84,7 +84,7 @@ class AddRows(Frozen):
 
 
 class DeleteRows(Frozen):
-    """Takes rows out of the table. The others keep their ids."""
+    """The step that takes rows out of the table. The others keep their ids."""
 
     kind: Literal["delete-rows"] = "delete-rows"
     rows: RowSet

@@ -20,7 +20,7 @@ _PLACE = re.compile(r"” in (?:line|row) (\d+)")
 
 @dataclass(frozen=True, eq=False)
 class EditedCells:
-    """The `ids`, ascending, of one column's changed cells, and their `rows` in the one `before`."""
+    """One column's changed cells: their `ids`, ascending, and their `rows` in the one `before`."""
 
     ids: Array
     rows: Array
@@ -29,7 +29,7 @@ class EditedCells:
 
 @dataclass(frozen=True)
 class Tally:
-    """The `cells` that differ from the source, by column, and the rows added and deleted."""
+    """An account of the changes by hand: `cells` by column, and the rows added and deleted."""
 
     cells: dict[str, EditedCells] = field(default_factory=dict)
     n_cells: int = 0

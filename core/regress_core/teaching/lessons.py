@@ -27,7 +27,7 @@ class Claim(Frozen):
     params: dict[str, Any] = Field(default_factory=dict)
 
 
-class Step(Frozen):
+class LessonStep(Frozen):
     """One page of a lesson, with the example and the fit that it sets up.
 
     `settings` are the example's, and `params` the method's. `tab` is the id of the tab to show:
@@ -49,7 +49,7 @@ class Lesson(Frozen):
     """A course of steps on one subject."""
 
     title: str
-    steps: tuple[Step, ...]
+    steps: tuple[LessonStep, ...]
 
 
 @cache

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from regress_core.teaching.lessons import Step, lessons
+from regress_core.teaching.lessons import LessonStep, lessons
 from regress_gui.widgets.inputs import Choice, link
 from regress_gui.widgets.labels import Label, explain
 from regress_gui.widgets.layouts import STRETCH, Scrolling, column, row
@@ -43,7 +43,7 @@ class LessonPanel(QWidget):
         self.setLayout(layout)
 
     @property
-    def step(self) -> Step:
+    def step(self) -> LessonStep:
         return self._steps[self._place][1]
 
     def start(self, lesson: int) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
-from regress_core.teaching.lessons import Step
+from regress_core.teaching.lessons import LessonStep
 from regress_gui.panels.columns.panel import ColumnsPanel
 from regress_gui.panels.compare_panel import ComparePanel
 from regress_gui.panels.lesson_panel import LessonPanel
@@ -98,7 +98,7 @@ class Workspace(QObject):
         self.docks.show_lesson()
         self.lesson.start(number)
 
-    def _show_step(self, step: Step) -> None:
+    def _show_step(self, step: LessonStep) -> None:
         self.tables.setCurrentWidget(self.table)
         self.show_tab(step.tab)
         self.columns.example.button.setChecked(any(claim.settings for claim in step.claims))

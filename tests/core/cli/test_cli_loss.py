@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from regress_core import cli
-from regress_core.host.registry import plugin_folder
+from regress_core.host.sources import plugin_folder
 from tests import own_losses
 
 

@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from regress_core.host.registry import plugin_folder
+from regress_core.host.sources import plugin_folder
 
 MEAN = """\
 import regress_core as rg

@@ -8,9 +8,9 @@ import pytest
 
 import regress_core as rg
 from regress_core.host.loading import load
-from regress_core.host.registry import Registry, plugin_folder
+from regress_core.host.registry import Registry
 from regress_core.host.scaffold import create_plugin
-from regress_core.host.sources import find_sources
+from regress_core.host.sources import find_sources, plugin_folder
 from regress_core.testing import check_method
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "plugins.md").read_text("utf-8")

@@ -9,7 +9,8 @@ import pytest
 
 import regress_core as rg
 from regress_core import cli
-from regress_core.host.registry import Registry, default_registry, set_enabled
+from regress_core.host.registry import Registry, default_registry
+from regress_core.host.sources import set_enabled
 
 PLUGIN = """\
 import json

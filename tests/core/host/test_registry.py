@@ -7,8 +7,8 @@ import pytest
 from regress_core.base.errors import InputError
 from regress_core.host import trial_records
 from regress_core.host.loading import load
-from regress_core.host.registry import Registry, default_registry, plugin_folder, set_enabled
-from regress_core.host.sources import find_sources
+from regress_core.host.registry import Registry, default_registry
+from regress_core.host.sources import find_sources, plugin_folder, set_enabled
 
 SEGFAULT = "import faulthandler; faulthandler._sigsegv()"
 SURVEY = """

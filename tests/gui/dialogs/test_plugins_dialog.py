@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from regress_core.host.registry import PluginInfo, Registry, plugin_folder
-from regress_core.host.sources import disabled_plugins
+from regress_core.host.registry import PluginInfo, Registry
+from regress_core.host.sources import disabled_plugins, plugin_folder
 from regress_gui.shell.dialogs.plugins_dialog import PluginsDialog
 
 LINEAR = PluginInfo("linear", "0.1.0", "Built in", ("linear",))

@@ -29,7 +29,7 @@ from regress_core.reading.layout.rows import Row, content
 from regress_core.reading.layout.table_start import find_layout
 from regress_core.reading.limits import MAX_COLUMNS, MAX_WORKBOOK_BYTES, check_limit
 from regress_core.reading.raw_table import RawTable, judge_table
-from regress_core.reading.values.cells import cells_of, plain_cell
+from regress_core.reading.values.cells import Cells, cells_of, plain_cell
 from regress_core.reading.values.codes import with_codes_read
 from regress_core.reading.workbooks.elapsed import with_elapsed_times, with_negatives
 from regress_core.reading.workbooks.outline import (
@@ -88,7 +88,7 @@ def read_workbook(
         if line >= layout.body[0].line and not is_comment:
             lines.append(line)
             rows.append(row)
-    columns = []
+    columns: list[Cells] = []
     for cells in _columns(source, sheet, rows, lines, len(layout.headings)):
         task.progress(0.7 + 0.2 * len(columns) / len(layout.headings))
         columns.append(cells_of(with_elapsed_times(cells)))

@@ -16,7 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from regress_core.base.formatting import NOT_APPLICABLE, count
-from regress_core.host.registry import PluginInfo, plugin_folder, retry_failures, set_enabled
+from regress_core.host.registry import PluginInfo
+from regress_core.host.sources import plugin_folder, set_enabled
+from regress_core.host.trial_records import retry_failures
 from regress_gui.widgets.dialog import Dialog
 from regress_gui.widgets.labels import Label, explain, notice, tooltip
 from regress_gui.widgets.layouts import STRETCH, column, row

@@ -20,7 +20,7 @@ from regress_core.sheet.options import ReadOptions
 from regress_core.storage.files import SUFFIX
 from regress_core.storage.migrations import has_version_1_defaults, with_present_defaults
 from regress_core.teaching.examples import Example, examples
-from regress_core.teaching.lessons import Step
+from regress_core.teaching.lessons import LessonStep
 from regress_core.worker import files
 from regress_core.worker.messages import Failure
 from regress_gui.session.session import Session
@@ -124,7 +124,7 @@ class Opener(QObject):
         self._session.worker.cancel(LANE)
         self.replace_document(example.open())
 
-    def open_step(self, step: Step, then: Callable[[Step], None]) -> None:
+    def open_step(self, step: LessonStep, then: Callable[[LessonStep], None]) -> None:
         """Playing with a lesson's example is not work to be saved, so moving on does not ask."""
         self._session.worker.cancel(LANE)
         project = examples()[step.example].open(step.settings)
