@@ -43,7 +43,7 @@ def choose_covariance(
     fit: Linearized,
     choice: ErrorChoice,
     task: Task,
-    to_terms: Array | None = None,
+    to_terms: Callable[[Array], Array] | None = None,
     *,
     automatic_hc3: bool = True,
 ) -> Covariance:
@@ -54,7 +54,8 @@ def choose_covariance(
     3. serial, then HC3, if its test fires at 1% and some error changes by more than 25%;
     4. classical.
 
-    `to_terms` takes the parameters to those that the user sees. A draft of many rows makes no
+    `to_terms` takes a root to that of the parameters that the user sees.
+    A draft of many rows makes no
     further pass over them, and so has no errors unless they are sure to be classical.
     """
     if choice not in possible_errors(fit.data):
@@ -86,7 +87,7 @@ def choose_covariance(
 
     def matters(found: Covariance) -> bool:
         new, old = (
-            row_lengths(root if to_terms is None else to_terms @ root)
+            row_lengths(root if to_terms is None else to_terms(root))
             for root in (found.root, _classical(fit).root)
         )
         return found.df <= 0 or bool((np.abs(new - old) > MATERIAL_CHANGE * old).any())

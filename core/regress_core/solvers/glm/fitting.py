@@ -178,7 +178,7 @@ def _infer(
     fit = Linearized(working, predict, design.matrix, root, variance, df)
     unbounded = _unbounded_terms(problem, found, root)
     judged = [index for index in first.kept if design.terms[index] not in unbounded]
-    choose = partial(choose_covariance, fit, task=task, to_terms=to_terms[judged])
+    choose = partial(choose_covariance, fit, task=task, to_terms=to_terms[judged].dot)
     # Where the mean fixes the scatter, overdispersion is the test. That for even scatter takes
     # residuals to be normal, and would fire on any small counts.
     fixed = not isinstance(family, Gamma | NegativeBinomial)

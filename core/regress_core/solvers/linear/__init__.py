@@ -18,7 +18,7 @@ from regress_core.solvers.linear.basis import (
 from regress_core.solvers.linear.chunks import row_chunks, threads_for
 from regress_core.solvers.linear.design import Design
 from regress_core.solvers.linear.effects import effects_of
-from regress_core.solvers.linear.factor import Factor, factor_of, factorize
+from regress_core.solvers.linear.factor import Factor, factor_of, factorize, penalised_factor
 from regress_core.solvers.linear.folds import least_squares_folds, ridge_folds
 from regress_core.solvers.linear.inference import (
     information_criteria,
@@ -65,6 +65,7 @@ __all__ = [
     "intercept_param",
     "learn_design",
     "least_squares_folds",
+    "penalised_factor",
     "residual_statistics",
     "ridge_folds",
     "row_chunks",

@@ -12,7 +12,7 @@ from regress_core.base import Array
 from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.contract.role import CLUSTER
-from regress_core.solvers.linear.factor import Factor, householder_triangle, pool
+from regress_core.solvers.linear.factor import Factor, factorize, pool
 
 MOST_FOLDS = 10
 FEWEST_CLUSTERS = 3
@@ -46,19 +46,34 @@ class BundledRows:
 
     def folds(self, data: Data, whole: Factor, task: Task) -> list[FoldFactors]:
         """In the design of `whole`, the factor of all the rows."""
-        factors, n_folds = [], int(self.fold_of_row.max()) + 1
-        for fold in range(n_folds):
-            part = data.take(np.flatnonzero(self.fold_of_row == fold))
-            step = task.part(fold / n_folds, (fold + 1) / n_folds)
-            triangle = householder_triangle(whole.design, part, whole.offset, step)
-            weights = float(part.weights.sum()), float(np.log(part.weights).sum())
-            factors.append(Factor(whole.design, triangle, whole.offset, len(part.y), *weights))
-        return [FoldFactors(pool([f for f in factors if f is not held]), held) for held in factors]
+
+        def factor_of_rows(rows: Array) -> Factor:
+            part = data.take(np.flatnonzero(rows))
+            return factorize(whole.design, part, whole.offset, task.quiet(), whole.wide)
+
+        folds = [self.fold_of_row == fold for fold in range(self.fold_of_row.max() + 1)]
+        held = [factor_of_rows(rows) for rows in folds]
+        if whole.wide:  # such a factor is as large as its rows, so pooling would save nothing
+            training = [factor_of_rows(~rows) for rows in folds]
+        else:
+            training = [pool([other for other in held if other is not own]) for own in held]
+        return list(map(FoldFactors, training, held))
 
 
 def bundles_of(data: Data) -> BundledRows | None:
     """The clusters or, failing those, the replicates."""
     return data.cached(_deal_bundles)
+
+
+def pool_replicates(data: Data) -> tuple[Data | None, float]:
+    """A row for each setting, with its mean and its whole weight, and Σ weight · (y − mean)²."""
+    if (setting := data.replicates) is None:
+        return None, 0.0
+    weights = np.bincount(setting, data.weights)
+    means = np.bincount(setting, data.weights * data.y) / weights
+    first = np.unique(setting, return_index=True)[1]
+    pooled = data.with_values(data.x[first], means, weights, {})
+    return pooled, float(data.weights @ (data.y - means[setting]) ** 2)
 
 
 def _deal_bundles(data: Data) -> BundledRows | None:

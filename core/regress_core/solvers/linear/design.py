@@ -17,6 +17,7 @@ from regress_core.solvers.linear.layout import Block, Layout, Lines
 from regress_core.solvers.linear.monomials import Key, Monomial, OneSpline, key_of
 
 INTERCEPT = "intercept"
+DENSE_WIDTH = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +31,25 @@ class Expansion:
     columns: Array
     values: Array
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows.max() + 1, self.columns.max() + 1
+
+    def dense(self) -> Array:
+        matrix = np.zeros(self.shape)
+        matrix[self.rows, self.columns] = self.values
+        return matrix
+
     def times(self, coefficients: Array) -> Array:
+        """Its product with a vector, or with a matrix."""
+        if len(coefficients) <= DENSE_WIDTH:
+            matrix = self.dense()
+        else:
+            from scipy.sparse import csr_array  # slow to import, and few fits need it
+
+            matrix = csr_array((self.values, (self.rows, self.columns)), self.shape)
         with np.errstate(over="ignore", invalid="ignore"):
-            return np.bincount(self.rows, self.values * coefficients[self.columns])
+            return np.asarray(matrix @ coefficients)
 
 
 class Effect(Frozen):
@@ -142,10 +159,7 @@ class Design(Frozen):
 
     def to_terms(self) -> Array:
         """The upper triangular matrix that takes coefficients of Z to those of `terms`."""
-        entries, shift = self._raw_powers, int(not self.intercept)
-        matrix = np.zeros((self.width + shift, self.width))
-        matrix[entries.rows, entries.columns] = entries.values
-        return matrix[shift:]
+        return self._raw_powers.dense()[-self.width :]
 
     def in_terms(self, coefficients: Array) -> Array:
         """`to_terms() @ coefficients`, without that matrix."""

@@ -20,8 +20,8 @@ from regress_core.solvers.linear.chunks import (
     threads_for,
 )
 from regress_core.solvers.linear.design import Design
-from regress_core.solvers.linear.learning import count_terms, learn_design, max_terms
-from regress_core.solvers.linear.placing import typical_value
+from regress_core.solvers.linear.learning import count_terms, is_wide, learn_design, max_terms
+from regress_core.solvers.linear.placing import typical_values
 
 GRAM_CONDITION = 100.0  # the Gram matrix squares it, which leaves 12 digits
 GRAM_RESIDUAL_SHARE = 1e-3  # a smaller share of yᵀy loses too many digits to the subtraction
@@ -34,6 +34,7 @@ class Factor:
 
     For any coefficients c of Z, Σ weight · (y − offset − Zc)² = ‖r c − z‖² + `residual`².
     `offset` is a typical y, or 0 without an intercept. `r` is singular if terms are collinear.
+    In a `wide` factor, `r` has only as many rows as the data, and so fewer than it has columns.
     """
 
     design: Design
@@ -54,6 +55,10 @@ class Factor:
     @property
     def residual(self) -> float:
         return float(abs(self.triangle[-1, -1]))
+
+    @property
+    def wide(self) -> bool:
+        return len(self.triangle) <= self.design.width
 
     @cached_property
     def condition(self) -> float:
@@ -92,17 +97,29 @@ def factor_of(data: Data, basis: Basis, task: Task) -> Factor:
         stride = min(max(SLIDER_TERMS // numeric, 1), SLIDER_DEGREE)
         higher = replace(basis, degree=-(-basis.degree // stride) * stride)
         if count_terms(data, higher) <= min(4 * SLIDER_TERMS, max_terms(len(data.y))):
-            wide = data.cached(_learn_factor, higher, task=task)
-            design, kept = wide.design.up_to_degree(basis.degree)
-            return replace(wide, design=design, triangle=wide.triangle_of(kept))
+            full = data.cached(_learn_factor, higher, task=task)
+            design, kept = full.design.up_to_degree(basis.degree)
+            return replace(full, design=design, triangle=full.triangle_of(kept))
     return data.cached(_learn_factor, basis, task=task)
 
 
-def factorize(design: Design, data: Data, offset: float, task: Task) -> Factor:
+def penalised_factor(data: Data, basis: Basis, task: Task) -> Factor:
+    """`factor_of` for a method with a penalty, which must also take a factor that is `wide`."""
+    if is_wide(data, basis):
+        return data.cached(_learn_factor, basis, True, task=task)
+    return factor_of(data, basis, task)
+
+
+def factorize(design: Design, data: Data, offset: float, task: Task, wide: bool = False) -> Factor:
     """By Cholesky of the Gram matrix where that is accurate and worth it, else by chunked QR."""
     with threads_for(design.width), np.errstate(over="ignore", invalid="ignore"):
         triangle = None
-        if len(data.y) > MANY_ROWS and _looks_well_conditioned(design, data):
+        if wide and len(data.y) < design.width:
+            rows = np.vstack(
+                [chunk.copy() for chunk in weighted_chunks(design, data, offset, task)]
+            )
+            triangle = np.vstack([_triangulate(rows), np.zeros(design.width + 1)])
+        elif len(data.y) > MANY_ROWS and _looks_well_conditioned(design, data):
             triangle = gram_triangle(design, data, offset, task)
         if triangle is None:
             triangle = householder_triangle(design, data, offset, task)
@@ -128,7 +145,7 @@ def pool(factors: Sequence[Factor]) -> Factor:
 
 
 def target_offset(data: Data, design: Design) -> float:
-    return typical_value(data.y) if design.intercept else 0.0
+    return float(typical_values(data.y)) if design.intercept else 0.0
 
 
 def weighted_chunks(design: Design, data: Data, offset: float, task: Task) -> Iterator[Array]:
@@ -184,9 +201,9 @@ def gram_root(gram: Array) -> Array | None:
     return np.asarray(r)
 
 
-def _learn_factor(data: Data, basis: Basis, task: Task) -> Factor:
-    design = learn_design(data, basis, task.part(0, 0.2))
-    return factorize(design, data, target_offset(data, design), task.part(0.2, 1))
+def _learn_factor(data: Data, basis: Basis, wide: bool = False, *, task: Task) -> Factor:
+    design = learn_design(data, basis, task.part(0, 0.2), wide)
+    return factorize(design, data, target_offset(data, design), task.part(0.2, 1), wide)
 
 
 def _looks_well_conditioned(design: Design, data: Data) -> bool:

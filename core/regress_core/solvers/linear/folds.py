@@ -20,12 +20,14 @@ from regress_core.solvers.linear.bundled import bundles_of
 from regress_core.solvers.linear.chunks import MANY_ROWS, row_chunks, threads_for
 from regress_core.solvers.linear.design import Design
 from regress_core.solvers.linear.factor import Factor, factorize, pool, target_offset
-from regress_core.solvers.linear.learning import learn_design
+from regress_core.solvers.linear.learning import is_wide, learn_design
 from regress_core.solvers.linear.least_squares import check_determined, fit_least_squares, solve
 from regress_core.solvers.linear.model import LinearModel
 from regress_core.solvers.linear.penalty import Penalty, decompose
 from regress_core.solvers.linear.rank import drop_collinear, find_collinear
-from regress_core.solvers.linear.ridge import EXACT_ROWS, choose_alpha, fit_ridge, solve_ridge
+from regress_core.solvers.linear.ridge import fit_ridge, solve_ridge
+from regress_core.solvers.linear.ridge_alpha import EXACT_ROWS, choose_alpha
+from regress_core.solvers.linear.wide_folds import predict_wide_folds
 
 MAX_FOLDS = 100
 ROWS_PER_FOLD = MANY_ROWS * 5 // 4  # enough of one fold for the fast route of `factorize`
@@ -50,6 +52,8 @@ def ridge_folds(
     data: Data, basis: Basis, penalty: Penalty, alpha: float | None, fold_of_row: Array, task: Task
 ) -> Array | None:
     """`Method.predict_folds` for `fit_ridge`. Scaling and α come from the training folds alone."""
+    if is_wide(data, basis):
+        return predict_wide_folds(data, basis, penalty, alpha, fold_of_row, task)
     if alpha is None and len(data.y) - np.bincount(fold_of_row).max() <= EXACT_ROWS:
         return None  # exact leave-one-out needs a pass over each training set
     if alpha is None and bundles_of(data):

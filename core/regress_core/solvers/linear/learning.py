@@ -25,11 +25,16 @@ from regress_core.solvers.linear.terms import design_of_terms, plan_terms
 
 MAX_TERMS = 2_000
 MAX_WORK = 10**12  # rows × terms², about a minute
+FEWEST_WIDE_TERMS = 100  # with fewer, the rows' dimension saves nothing
 
 
-def learn_design(data: Data, basis: Basis, task: Task) -> Design:
-    """The design for `basis` on these rows, without the predictors that never vary."""
-    check_size(data, basis)
+def learn_design(data: Data, basis: Basis, task: Task, wide: bool = False) -> Design:
+    """The design for `basis` on these rows, without the predictors that never vary.
+
+    One that will be solved as `wide` has no limit on its terms.
+    """
+    if not wide:
+        check_size(data, basis)
     if basis.terms:
         design = design_of_terms(data, basis.terms, basis.intercept, task)
     else:
@@ -43,14 +48,14 @@ def _design_of_basis(data: Data, basis: Basis, task: Task) -> Design:
     if basis.kind == "spline" and basis.count < 3:
         raise InputError("A cubic spline needs a count of at least 3.", parameter="count")
     varying = data.cached(varying_columns, basis.needs_spread)
-    constant = tuple(name for column, name in enumerate(data.names) if column not in varying)
+    constant = tuple(data.names[c] for c in sorted({*range(len(data.names))} - {*varying}))
     if not varying:
         raise InputError(f"No predictor is left: every row has the same {quoted(constant)}.")
 
     blocks: dict[int, Block] = {}
     for index, column in enumerate(varying):
-        part = task.part(index / len(varying), (index + 1) / len(varying))
-        blocks[column] = _learn_block(data, column, basis, part)
+        task.progress(index / len(varying))
+        blocks[column] = _learn_block(data, column, basis, task if basis.linear else task.quiet())
     centred = basis.kind != "polynomial"
     products = [
         Product(first=_factor(blocks[a]), second=_factor(blocks[b]), centred=centred)
@@ -82,6 +87,14 @@ def count_terms(data: Data, basis: Basis, columns: tuple[int, ...] | None = None
     if basis.interactions:
         terms += math.comb(len(categories), 2) - sum(math.comb(n, 2) for n in levels.values())
     return terms
+
+
+def is_wide(data: Data, basis: Basis) -> bool:
+    """Whether a penalised fit is solved in the rows' dimension, as for spectra."""
+    n_rows = len(data.y)
+    if not basis.linear or n_rows > MAX_TERMS:
+        return False
+    return count_terms(data, basis) > max(n_rows, FEWEST_WIDE_TERMS)
 
 
 def max_terms(n_rows: int) -> int:

@@ -32,6 +32,7 @@ from regress_core.solvers.linear.inference import (
 from regress_core.solvers.linear.learning import (
     check_size,
     count_terms,
+    is_wide,
     ways_to_shrink,
 )
 from regress_core.solvers.linear.model import LinearModel, Uncertainty, check_representable
@@ -172,7 +173,8 @@ def solve(factor: Factor, reduction: Reduction) -> Array:
 
 def check_determined(data: Data, basis: Basis) -> None:
     """Refuse more terms than there are rows, or than a lone predictor has values."""
-    check_size(data, basis)
+    if not is_wide(data, basis):  # which is refused below, with better advice
+        check_size(data, basis)
     varying = data.cached(varying_columns, basis.needs_spread)
     terms, n_rows = count_terms(data, basis, varying), len(data.y)
     parameter = None if basis.linear else basis.size_parameter

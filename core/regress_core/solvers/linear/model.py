@@ -87,7 +87,7 @@ class LinearModel(Model):
         if "rss" not in fields:
             fields["rss"] = factor.rss(coefficients)
         if "errors" not in fields and (known := fields.get("uncertainty")):
-            fields["errors"] = np.sqrt(known.variance) * row_lengths(design.to_terms() @ known.root)
+            fields["errors"] = np.sqrt(known.variance) * row_lengths(design.in_terms(known.root))
         return cls(design=design, coefficients=coefficients, spread=factor.spread, **fields)
 
     def with_errors(
@@ -102,7 +102,7 @@ class LinearModel(Model):
         """This model with that kind of error. `score` and `penalized` are as in `Linearized`."""
         if (known := self.uncertainty) is None:
             return self
-        design, to_terms = self.design, self.design.to_terms()
+        design = self.design
         fit = Linearized(
             data,
             self.predict,
@@ -114,10 +114,10 @@ class LinearModel(Model):
             penalized,
         )
         with threads_for(design.width):
-            found = choose_covariance(fit, choice, task, np.delete(to_terms, self.dropped, axis=0))
+            found = choose_covariance(fit, choice, task, self._kept_terms)
         errors = self.errors
         if errors is not None and found.kind != "classical":
-            errors = row_lengths(to_terms @ found.root)
+            errors = row_lengths(design.in_terms(found.root))
         update = {"covariance": found, "errors": errors, "classical_errors": self.errors}
         return self.model_copy(update=update)
 
@@ -137,7 +137,10 @@ class LinearModel(Model):
             return Intervals()
         predicted, typical = self.predict(x), self.uncertainty.typical_weight
         noise = known.noise_at(x, predicted) / (typical if weights is None else weights)
-        return t_intervals(predicted, self.squared_lengths(x, known.root), noise, known.df, level)
+        return t_intervals(predicted, self.curve_variance(x, known), noise, known.df, level)
+
+    def curve_variance(self, x: Array, known: Covariance) -> Array:
+        return self.squared_lengths(x, known.root)
 
     def estimates(self) -> Estimates:
         terms = self.design.terms
@@ -145,7 +148,7 @@ class LinearModel(Model):
         names, values = [terms[index] for index in kept], self.term_coefficients[kept]
         if (known := self.valid_covariance) is None or self.errors is None:
             return Estimates(names, values)
-        return Estimates(names, values, df=known.df, root=self.design.to_terms()[kept] @ known.root)
+        return Estimates(names, values, df=known.df, root=self._kept_terms(known.root))
 
     def summarize(self, data: Data) -> Summary:
         """Uses the stored `errors`, as a wide model's covariance would slow a slider."""
@@ -199,6 +202,9 @@ class LinearModel(Model):
                 rotated = root.T @ self.design.matrix(x[rows]).T
                 np.einsum("ij,ij->j", rotated, rotated, out=squares[rows])
         return squares
+
+    def _kept_terms(self, root: Array) -> Array:
+        return np.delete(self.design.in_terms(root), self.dropped, axis=0)
 
     def _test_terms(self, data: Data, effects: Sequence[Effect]) -> list[ResultTable]:
         if self.errors is None or (known := self.valid_covariance) is None:

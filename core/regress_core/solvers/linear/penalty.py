@@ -1,13 +1,15 @@
 """The columns whose coefficients a penalty acts on, and their singular value decomposition."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from scipy.linalg import lapack
 
-from regress_core.base import Array
+from regress_core.base import Array, Frozen
 from regress_core.base.errors import InputError
 from regress_core.base.task import Task
+from regress_core.contract.model import Model
 from regress_core.solvers.linear.blocks import Bumps, Powers, Splines
 from regress_core.solvers.linear.extended import EPSILON
 from regress_core.solvers.linear.factor import Factor
@@ -38,6 +40,34 @@ class RidgeSolution:
     effective_df: float
 
 
+class Unseen(Frozen):
+    """The directions in which the rows of a wide problem do not vary, so that only the prior holds.
+
+    They are all but the columns of `rotation`, among the penalised columns Z · `scales` + `shifts`.
+    """
+
+    model_config = Model.model_config
+
+    scales: Array
+    shifts: Array
+    rotation: Array
+
+    @classmethod
+    def of(cls, factor: Factor, penalty: Penalty, columns: Array, rotation: Array) -> "Unseen":
+        scales = columns.diagonal()
+        if penalty.intercept:
+            shifts = np.append(0, (np.eye(1, len(scales)) @ columns)[0, 1:])
+            return cls(scales=scales, shifts=shifts, rotation=rotation)
+        shifts = -scales * factor.r[0] / factor.r[0, 0]
+        return cls(scales=scales[1:], shifts=shifts[1:], rotation=rotation)
+
+    def squared_lengths(self, z: Array) -> Array:
+        """Of the part of each row of Z that lies in them."""
+        rest = z[:, -len(self.scales) :] * self.scales + self.shifts
+        rest -= (rest @ self.rotation) @ self.rotation.T
+        return np.asarray(np.einsum("ij,ij->i", rest, rest))
+
+
 @dataclass(frozen=True, eq=False)
 class Spectrum:
     """The singular value decomposition of the penalised columns: U·diag(`singular`)·`rotation`ᵀ.
@@ -46,6 +76,7 @@ class Spectrum:
     holds the working coefficients of the function whose penalised ones are column k of
     `rotation`. `base` holds those of the part that is not penalised: the mean of y, or nothing.
     A singular value that is only rounding error is zero, and its size is kept in `rounding`.
+    With a wide factor there is one for each row, and the other directions are `unseen`.
     """
 
     factor: Factor
@@ -57,12 +88,11 @@ class Spectrum:
     shares: Array
     unexplained: float
     base: Array
+    unseen: Unseen | None
 
     def gains(self, alphas: Array) -> Array:
         """The coefficient of each direction (rows) at each α (columns)."""
-        singular = self.singular[:, None]
-        gains: Array = singular * self.shares[:, None] / (singular**2 + alphas)
-        return gains
+        return ridge_gains(self.singular, self.shares, alphas)
 
     def solve(self, alpha: float) -> RidgeSolution:
         factor = self.factor
@@ -78,7 +108,7 @@ class Spectrum:
         # The penalised coefficients are the user's own, and free of that product's cancellation.
         estimates = self.rotation @ gains
         if not self.penalty.intercept:
-            means = factor.r[0] @ _power_columns(factor, centred=False)[:, 1:] / factor.r[0, 0]
+            means = (factor.r[0] @ _power_columns(factor, centred=False))[1:] / factor.r[0, 0]
             estimates = np.append(self.base[0] - means @ estimates, estimates)
         return RidgeSolution(coefficients, estimates, root, df)
 
@@ -94,6 +124,10 @@ class Spectrum:
         return rss
 
 
+def ridge_gains(singular: Array, shares: Array, alphas: Array) -> Array:
+    return np.asarray((singular * shares)[:, None] / (singular[:, None] ** 2 + alphas))
+
+
 def standardized_columns(factor: Factor) -> Array:
     """S, such that Z · S is the intercept and then columns of weighted mean 0 and variance 1.
 
@@ -103,8 +137,15 @@ def standardized_columns(factor: Factor) -> Array:
     Scaling up a function that hardly varies on the rows would throw the curve far out between them.
     So a two-valued x loses its higher powers, and a predictor's bumps or splines all take the scale
     of the one that varies most.
+
+    For a wide factor, S is a sparse array.
     """
     r = factor.r
+    if factor.wide:
+        lengths = np.linalg.norm(r[1:], axis=0)
+        varies = lengths > column_noise(factor)
+        scales = np.divide(abs(r[0, 0]), lengths, out=np.zeros_like(lengths), where=varies)
+        return _line_columns(scales[1:], -(r[0] * scales)[1:] / r[0, 0])
     columns = _power_columns(factor, centred=True)
     columns[0, 1:] = -(r[0, 1:] @ columns[1:, 1:]) / r[0, 0]
     lengths = np.linalg.norm(r[1:] @ columns[:, 1:], axis=0)
@@ -125,7 +166,7 @@ def standardized_columns(factor: Factor) -> Array:
 
 def decompose(factor: Factor, penalty: Penalty, task: Task) -> Spectrum:
     graded = factor.design.polynomial and not penalty.standardize
-    if graded:
+    if graded and not factor.wide:
         factor = with_exact_rank(factor, task)  # huge raw powers would fit the rounding error
     r, z, base = factor.r, factor.z.copy(), np.zeros(factor.design.width)
     if penalty.standardize:
@@ -136,12 +177,13 @@ def decompose(factor: Factor, penalty: Penalty, task: Task) -> Spectrum:
         z[0] += r[0, 0] * factor.offset
     else:
         base[0] = factor.offset + z[0] / r[0, 0]
+    whole = columns
     # With the first row and column left out, R is that of the centred columns.
     penalised = slice(0 if penalty.intercept else 1, None)
     inner, z, columns = r[penalised, penalised], z[penalised], columns[penalised, penalised]
 
     if not graded:
-        left, singular, transposed = np.linalg.svd(inner @ columns)
+        left, singular, transposed = np.linalg.svd(inner @ columns, full_matrices=False)
         noise = np.full_like(singular, len(singular) * EPSILON * singular[0])
         rotation, directions = transposed.T, columns @ transposed.T
     else:
@@ -155,9 +197,18 @@ def decompose(factor: Factor, penalty: Penalty, task: Task) -> Spectrum:
         directions = np.vstack([-(r[0, 1:] @ directions) / r[0, 0], directions])
     shares = left.T @ z
     unexplained = factor.residual**2 + float(np.sum((z - left @ shares) ** 2))
+    unseen = Unseen.of(factor, penalty, whole, rotation) if factor.wide else None
     return Spectrum(
-        factor, penalty, singular, rounding, rotation, directions, shares, unexplained, base
+        factor, penalty, singular, rounding, rotation, directions, shares, unexplained, base, unseen
     )
+
+
+def _line_columns(scales: Array, shifts: Array) -> Array:
+    """The sparse S that keeps the intercept, and takes each other column z to z · scale + shift."""
+    from scipy import sparse
+
+    top, diagonal = sparse.csr_array(shifts[None]), sparse.diags_array(scales)
+    return cast(Array, sparse.block_array([[np.ones((1, 1)), top], [None, diagonal]], format="csr"))
 
 
 def _level_splines(factor: Factor, columns: Array) -> Array:
@@ -165,7 +216,7 @@ def _level_splines(factor: Factor, columns: Array) -> Array:
 
     With Σw², the curve would sink to the height of its left end in every gap.
     """
-    for block, place in factor.design.placed_blocks():
+    for block, place in factor.design.placed_runs():
         if isinstance(block, Splines):
             extra = (np.sqrt(block.size + 1) - 1) / block.size
             columns[:, place] += extra * columns[:, place].sum(axis=1, keepdims=True)
@@ -184,10 +235,14 @@ def _graded_svd(r: Array, columns: Array) -> tuple[Array, Array, Array, Array]:
                 "These raw powers are too large to square. Standardise, or lower the degree.",
                 parameter="standardize",
             )
-    values, left, rotation, work, _, failed = lapack.dgejsv(graded, joba=2, jobr=0, jobp=1)
+    wide = len(r) < r.shape[1]
+    tall = graded.T if wide else graded
+    values, left, rotation, work, _, failed = lapack.dgejsv(tall, joba=2, jobr=0, jobp=1)
     if failed:
         raise np.linalg.LinAlgError("the singular value decomposition did not converge")
     singular = values * (work[0] / work[1])
+    if wide:
+        return rotation, singular, left, columns @ left
     # columns · rotation cancels badly, so wherever r allows, solve r · directions = U · S instead.
     lengths = np.linalg.norm(r, axis=0)
     lengths[lengths == 0] = 1
@@ -200,6 +255,10 @@ def _graded_svd(r: Array, columns: Array) -> tuple[Array, Array, Array, Array]:
 
 def _power_columns(factor: Factor, *, centred: bool) -> Array:
     """The working coefficients of each raw term or, if `centred`, of each ((x − mean) / span)ᵏ."""
+    if factor.wide:
+        lines = [block for block in factor.design.blocks if isinstance(block, Powers)]
+        scales, nodes = np.array([(line.scales[0], line.nodes[0]) for line in lines]).T
+        return _line_columns(1 / scales, nodes)
     r, columns = factor.r, np.eye(factor.design.width)
     for block, place in factor.design.placed_blocks():
         if not isinstance(block, Powers):

@@ -1,6 +1,7 @@
 """Placing one predictor's functions on the training rows: its range, nodes and scales."""
 
 import math
+from typing import cast
 
 import numpy as np
 
@@ -16,26 +17,27 @@ CONSTANT_ULPS = 2  # 0.1 + 0.2 and 0.3 are the same reading
 def varying_columns(data: Data, need_spread: bool) -> tuple[int, ...]:
     """The columns that vary or, without `need_spread`, that are not all zero."""
 
-    def varies(values: Array) -> bool:
-        low, high = float(values.min()), float(values.max())
-        size = max(abs(low), abs(high))
-        return high - low > CONSTANT_ULPS * math.ulp(size) if need_spread else size > 0
+    def vary(values: Array) -> Array:
+        low, high = values.min(axis=0), values.max(axis=0)
+        size = np.maximum(np.abs(low), np.abs(high))
+        with np.errstate(over="ignore"):
+            return np.asarray(
+                high - low > CONSTANT_ULPS * np.spacing(size) if need_spread else size > 0
+            )
 
-    return tuple(
-        column
-        for column, values in enumerate(data.x.T)
-        if varies(sample_of(values)) or varies(values)
-    )
+    in_sample = vary(sample_of(data.x)).tolist()
+    return tuple(c for c, varies in enumerate(in_sample) if varies or vary(data.x[:, c]))
 
 
 def column_range(data: Data, column: int) -> tuple[float, float]:
     return float(data.x[:, column].min()), float(data.x[:, column].max())
 
 
-def typical_value(values: Array) -> float:
-    """One of the values, near their mean: subtracting it centres them, and leaves ties at zero."""
-    sample = sample_of(values)
-    return float(sample[np.abs(sample - sample.mean()).argmin()])
+def typical_values(values: Array) -> Array:
+    """One value of each column, near its mean: subtracting it centres, and leaves ties at zero."""
+    sample = np.ascontiguousarray(sample_of(values).T)  # so that a mean rounds alike in any order
+    nearest = np.abs(sample - sample.mean(axis=-1, keepdims=True)).argmin(axis=-1, keepdims=True)
+    return np.take_along_axis(sample, nearest, axis=-1)[..., 0]
 
 
 def level_block(column: int) -> Powers:
@@ -50,11 +52,10 @@ def learn_powers(data: Data, column: int, degree: int, intercept: bool, task: Ta
     conditioned however the x are spread. A first node at zero forces them through the origin.
     """
     values = data.x[:, column]
-    sample = sample_of(values)
-    low, high = float(sample.min()), float(sample.max())
+    low, high, typical = data.cached(_survey)[column]
     if degree > 1 or low == high:
         low, high = data.cached(column_range, column)
-    nodes = [typical_value(values) if intercept else 0.0]
+    nodes = [typical if intercept else 0.0]
     scales = [scale_for(max(high - nodes[0], nodes[0] - low))]
     if degree > 1:
         product = np.ones(len(values))
@@ -65,6 +66,14 @@ def learn_powers(data: Data, column: int, degree: int, intercept: bool, task: Ta
             node, peak = _extend(product, values, node, scales[-1] if power > 1 else 1.0)
             scales.append(scale_for(peak) if peak else scales[0])
     return Powers(column=column, nodes=tuple(nodes), scales=tuple(scales), low=low, high=high)
+
+
+def _survey(data: Data) -> list[list[float]]:
+    """For all columns at once, the least, the greatest and a typical value of a sample."""
+    sample = sample_of(data.x)
+    with np.errstate(over="ignore", invalid="ignore"):
+        figures = sample.min(axis=0), sample.max(axis=0), typical_values(data.x)
+    return cast(list[list[float]], np.column_stack(figures).tolist())
 
 
 def _extend(product: Array, values: Array, node: float, scale: float) -> tuple[float, float]:

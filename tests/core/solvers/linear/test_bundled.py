@@ -10,7 +10,8 @@ from sklearn.preprocessing import StandardScaler
 import regress_core as rg
 from regress_core.solvers import linear
 from regress_core.solvers.lasso.path import path_of
-from regress_core.solvers.linear.ridge import held_out_errors, spectrum_of
+from regress_core.solvers.linear.ridge import spectrum_of
+from regress_core.solvers.linear.ridge_alpha import held_out_errors
 
 
 def sites(n_sites, jitter):

@@ -4,7 +4,7 @@ from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.preprocessing import StandardScaler
 
 from regress_core import Task
-from regress_core.solvers.linear import ridge
+from regress_core.solvers.linear import ridge_alpha
 from regress_core.teaching.examples import examples
 
 TEXTBOOK = {"standardize": False, "penalize_intercept": True}
@@ -78,9 +78,9 @@ def test_alpha_has_the_least_leave_one_out_error(fit):
 
 
 def test_generalised_cross_validation_matches_leave_one_out_at_many_rows(fit, monkeypatch):
-    rows = wave(ridge.EXACT_ROWS + 1)
+    rows = wave(ridge_alpha.EXACT_ROWS + 1)
     estimated = fit(rows, "ridge", degree=12)
-    monkeypatch.setattr(ridge, "EXACT_ROWS", 10**6)
+    monkeypatch.setattr(ridge_alpha, "EXACT_ROWS", 10**6)
     exact = fit(rows, "ridge", degree=12)
     assert "generalised" in estimated.summary.notes[0]
     assert "leave-one-out" in exact.summary.notes[0]
