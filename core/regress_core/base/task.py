@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,10 @@ class Task:
         self.seed = seed
         self.draft = draft
         self.reported = reported and not draft
-        self.rng = np.random.default_rng(seed)
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
 
     def progress(self, fraction: float) -> None:
         """Report the share done, from 0 to 1. Raises `Cancelled` once the work is unwanted."""

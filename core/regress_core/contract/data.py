@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 CACHE_BYTES = 512 * 2**20
 SMALLEST_ENTRY_BYTES = 2**20  # so that tiny results cannot pile up without end
+MOST_MEASURED = 50  # of a long list, such as a block for each of 5,000 columns
 
 _cache_lock = Lock()  # one for all, since a `Data` must pickle
 
@@ -159,5 +160,6 @@ def _size_of(value: object, depth: int = 6) -> int:
     if depth == 0 or isinstance(value, Data):
         return 0
     parts = value if isinstance(value, list | tuple | Mapping) else getattr(value, "__dict__", ())
-    members = parts.values() if isinstance(parts, Mapping) else parts
-    return sum(_size_of(member, depth - 1) for member in members)
+    members = list(parts.values() if isinstance(parts, Mapping) else parts)
+    step = 1 + len(members) // MOST_MEASURED
+    return step * sum(_size_of(member, depth - 1) for member in members[::step])

@@ -97,6 +97,19 @@ class Coder(Frozen):
             values = values[np.isfinite(values)]
             values = values if len(values) else np.ones(1)  # a fold may have no value at all
             low, high = float(values.min()), float(values.max())
+        median = float(_medians(values if has_gaps else values[sample_positions(len(values))]))
+        return cls.of_numbers(column, transform, low, high, median, has_gaps=has_gaps)
+
+    @classmethod
+    def of_numbers(
+        cls,
+        column: Column,
+        transform: Transform | None,
+        low: float,
+        high: float,
+        usual: float,
+        **fields: bool,
+    ) -> "Coder":
         return cls(
             name=column.name,
             kind=column.kind,
@@ -105,8 +118,8 @@ class Coder(Frozen):
             transform=transform,
             low=low,
             high=high,
-            has_gaps=has_gaps,
-            usual=_median(values if has_gaps else values[sample_positions(len(values))]),
+            usual=usual,
+            **fields,
         )
 
     @classmethod
@@ -134,6 +147,13 @@ class Coder(Frozen):
         """For a date: "days since 2021-02-17". For times alone: "hours since 08:00:00"."""
         label = label_for([self.low, self.high])
         return f"{self.time_unit} since {label(self.low)}"
+
+    @property
+    def width(self) -> int:
+        """How many columns of `Data.x` it makes."""
+        if self.kind == "category" and not self.is_group:
+            return len(self.levels) - 1
+        return 1 + self.has_gaps
 
     @property
     def coded_names(self) -> tuple[str, ...]:
@@ -225,16 +245,23 @@ class Coder(Frozen):
         return values * SECONDS_IN[self.time_unit] + self.low if self.kind == "date" else values
 
 
+def measure_columns(values: Array) -> list[tuple[float, float, float] | None]:
+    """The least, the greatest and the median of each row of `values`, unless it has a gap."""
+    with np.errstate(invalid="ignore"):
+        figures = np.column_stack([values.min(axis=1), values.max(axis=1), _medians(values)])
+    whole = np.isfinite(figures).all(axis=1).tolist()
+    return [tuple(row) if ok else None for row, ok in zip(figures.tolist(), whole, strict=True)]
+
+
 def _counting_order(label: str) -> str:
     """The key by which well A2 comes before A10."""
     return re.sub(r"(?<![.\d])\d+", lambda digits: digits[0].zfill(20), label)
 
 
-def _median(values: Array) -> float:
-    """On a few values, `np.median` is ten times as slow. It can also overflow."""
-    middle = [(len(values) - 1) // 2, len(values) // 2]
-    lower, upper = np.partition(values, middle)[middle].tolist()
-    return float(lower / 2 + upper / 2)
+def _medians(values: Array) -> Array:
+    """Along the last axis. On a few values `np.median` is ten times as slow, and can overflow."""
+    middle = [(values.shape[-1] - 1) // 2, values.shape[-1] // 2]
+    return np.asarray((np.partition(values, middle)[..., middle] / 2).sum(axis=-1))
 
 
 def _number_label(value: float) -> str:
@@ -265,7 +292,7 @@ class Coding(Frozen):
         """`Data.predictors`."""
         predictors, start = [], 0
         for coder in self.features:
-            columns = tuple(range(start, start + len(coder.coded_names)))
+            columns = tuple(range(start, start + coder.width))
             clock = (coder.low, SECONDS_IN[coder.time_unit]) if coder.kind == "date" else None
             predictors.append(Predictor(coder.name, columns, coder.levels, clock))
             start += len(columns)
@@ -294,10 +321,10 @@ class Coding(Frozen):
 
     def encode_in_turn(self, columns: Iterable[Array], n_rows: int) -> Array:
         """Like `encode`, for columns that are made one at a time so as not to hold them all."""
-        x = np.empty((n_rows, len(self.names)), order="F")
+        x = np.empty((n_rows, sum(coder.width for coder in self.features)), order="F")
         position = 0
         for coder, values in zip(self.features, columns, strict=True):
-            block = x[:, position : position + len(coder.coded_names)]
+            block = x[:, position : position + coder.width]
             if coder.is_group:
                 block[:, 0] = np.where(values < 0, np.nan, values)
             elif coder.kind == "category":

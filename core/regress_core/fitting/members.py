@@ -11,9 +11,10 @@ from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.contract.role import SIGMA_X
 from regress_core.fitting.coding import Coder, Coding
-from regress_core.fitting.dataset import Dataset, RowCounts
+from regress_core.fitting.dataset import Dataset
 from regress_core.fitting.fit import Fit
 from regress_core.fitting.groups import GroupedModel, split_groups
+from regress_core.fitting.used_rows import RowCounts
 from regress_core.host.guard import checked_estimates
 from regress_core.sheet.rows import RowSet
 

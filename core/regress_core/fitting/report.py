@@ -8,11 +8,11 @@ from regress_core.base.strict_json import strict_json
 from regress_core.contract.model import Coefficient, Summary
 from regress_core.contract.tables import ResultTable
 from regress_core.fitting.coding import Coding
-from regress_core.fitting.dataset import RowCounts
 from regress_core.fitting.derived import Derived
 from regress_core.fitting.metrics import (
     Metrics,
 )
+from regress_core.fitting.used_rows import RowCounts
 from regress_core.fitting.yardstick import Yardstick
 from regress_core.project.analysis import Analysis
 from regress_core.project.findings import AutomaticChoice

@@ -109,4 +109,6 @@ class Analysis(Frozen):
 def default_method(target: Column, n_predictors: int) -> str:
     if target.kind == "category" or is_yes_or_no(target):
         return "glm"
-    return "linear" if n_predictors == 1 else "multivariate"
+    if n_predictors == 1:
+        return "linear"
+    return "multivariate" if n_predictors < len(target.values) else "ridge"

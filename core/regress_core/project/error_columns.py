@@ -105,13 +105,14 @@ def choose_with_errors(
     """
     others = dict(others or {})
     taken = {table.column(name).name for name in [*filter(None, [target]), *(features or ())]}
-    stems = {"x", "y", *map(_words, table.names)}
+    words = {name: _words(name) for name in table.names}
+    stems, spoken_for = {"x", "y", *words.values()}, {*taken, *others.values()}
     suspects = [
         column
         for column in table.columns
-        if column.kind == "number" and column.name not in {*taken, *others.values()}
-        if _SUSPECT.search(words := _words(column.name))
-        or re.sub(r"^(delta|[dδσ]) ?", "", words) in stems - {words}
+        if column.kind == "number" and column.name not in spoken_for
+        if _SUSPECT.search(own := words[column.name])
+        or ((stem := re.sub(r"^(delta|[dδσ]) ?", "", own)) != own and stem in stems)
     ]
     counts = [c.name for c in table.columns if c.name not in taken and _is_sample_size(c)]
     found: dict[str, Column | None] = {}

@@ -45,7 +45,8 @@ def is_preset(text: str, method: Method | MethodInfo) -> bool:
 
 def remark_on_unnamed(analysis: Analysis, method: Method, used: Roles) -> list[str]:
     """In a formula, a mistyped column would otherwise pass for a parameter."""
-    unnamed = [name for name in analysis.roles.features if name not in used.features]
+    named = set(used.features)
+    unnamed = [name for name in analysis.roles.features if name not in named]
     if not (unnamed and method.naming and method.naming.syntax == "formula"):
         return []
     return [f"The formula uses {quoted(used.features)}, but not {quoted(unnamed)}."]

@@ -15,8 +15,10 @@ from regress_core.sheet.table import Column, Table
 
 MAX_DEFAULT_LEVELS = 200
 _SAMPLE_ROWS = 1_000
+_FEWEST_CHANNELS = 100
 
 _NO_NAME = re.compile(rf"{UNNAMED}:? \d+", re.IGNORECASE)
+_CHANNEL_NAME = re.compile(r"\D{0,12}\d[\d.,]*(\D{0,6}| ?cm-1)")  # 402.5, X1100, 850 nm
 _ROW_NUMBER_NAME = re.compile(
     r"(column \d+|[#№]|s/?n|i|obs|observation|case|record|line|row ?(names?|num)?s?|序号|编号"
     r"|(.* )?(index|idx|no|nr|num|number|n[°º]|#))"
@@ -78,6 +80,7 @@ def choose_columns(
 
     The target is the last numeric column that varies or, failing that, the last with two labels.
     Of just two columns, the second is the target if it holds answers such as yes and no.
+    A spectrum's hundred or more numbered channels are not the target, if another column can be.
     The predictors are the other usable ones. Those `reserved` for another role are neither.
     Nor is a computed column, or a source of a chosen one, lest the target explain itself.
     """
@@ -132,7 +135,9 @@ def _last_possible_target(
             f"It has {quoted(table.names, limit=20)}."
         )
     usable = [column for column in numeric if reasons.get(column) in (None, _SPARSE)]
-    return (usable or numeric)[-1]
+    measured = [column for column in usable if not _CHANNEL_NAME.fullmatch(column.name)]
+    is_spectrum = measured and len(usable) - len(measured) >= _FEWEST_CHANNELS
+    return (measured if is_spectrum else usable or numeric)[-1]
 
 
 def _holds_answers(column: Column) -> bool:

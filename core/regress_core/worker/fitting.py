@@ -19,10 +19,11 @@ from regress_core.figures import (
     draw_replicates_as,
 )
 from regress_core.fitting.coding import Coding
-from regress_core.fitting.dataset import Dataset, RowCounts
+from regress_core.fitting.dataset import Dataset
 from regress_core.fitting.held_out import may_hold_out
 from regress_core.fitting.report import Report
 from regress_core.fitting.run import Result
+from regress_core.fitting.used_rows import RowCounts
 from regress_core.project.analysis import Analysis
 from regress_core.project.project import Pin
 from regress_core.project.style import FigureStyle, Replicates

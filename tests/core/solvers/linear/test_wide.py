@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.preprocessing import StandardScaler
+
+import regress_core as rg
+from regress_core.solvers.linear import Basis, Penalty, fit_ridge, ridge_folds
+
+
+def spectra(n_rows, width, noise=0.2):
+    rng = np.random.default_rng(0)
+    channels, amounts = np.linspace(0, 1, width), rng.uniform(size=(n_rows, 4))
+    x = 1 + amounts @ np.exp(-(((channels - rng.uniform(size=(4, 1))) / 0.1) ** 2))
+    x = (x + 0.05 * rng.normal(size=x.shape)) * np.geomspace(0.1, 10, width)
+    return x, 10 + amounts @ [3, -2, 0, 1] + noise * rng.normal(size=n_rows)
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_the_fit_and_its_band_are_those_of_the_normal_equations(standardize, intercept):
+    (x, y), weights, alpha = spectra(35, 150), np.linspace(0.5, 2, 30), 20.0
+    x[1], x[:, 7] = x[0], x[:, 6]
+    data = rg.Data(x[:30], y[:30], weights)
+    model = fit_ridge(data, Basis(), Penalty(standardize, intercept), alpha, rg.Task())
+    assert model.root.shape[1] <= 31
+    scaler = StandardScaler(with_mean=standardize, with_std=standardize)
+    z = np.column_stack([np.ones(35), scaler.fit(x[:30], sample_weight=weights).transform(x)])
+    weighted = z[:30].T * weights
+    inverse = np.linalg.inv(weighted @ z[:30] + alpha * np.diag([intercept, *[1] * 150]))
+    expected = z @ inverse @ weighted @ y[:30]
+    np.testing.assert_allclose(model.predict(x), expected, rtol=1e-9)
+    estimates = model.term_coefficients
+    np.testing.assert_allclose(estimates[0] + x @ estimates[1:], expected, rtol=1e-9)
+    df = 30 - np.trace(inverse @ weighted @ z[:30])
+    noise = weights @ (y - expected)[:30] ** 2 / df
+    np.testing.assert_allclose(
+        model.curve_variance(x, model.valid_covariance),
+        noise * np.einsum("ij,jk,ik->i", z, inverse, z),
+        rtol=1e-7,
+    )
+
+
+def test_alpha_has_the_least_leave_one_out_error():
+    x, y = spectra(30, 400, noise=1)
+    peer = RidgeCV(10 ** (np.arange(-10, 30) / 5)).fit(StandardScaler().fit_transform(x), y)
+    model = fit_ridge(rg.Data(x, y), Basis(), Penalty(), None, rg.Task())
+    assert model.alpha == pytest.approx(peer.alpha_)
+
+
+@pytest.mark.parametrize("roles", [{}, {"cluster": np.arange(24) // 3}])
+def test_folds_match_refits(roles):
+    (x, y), folds = spectra(24, 120), np.arange(24) % 4
+    x[:, 3] = folds == 0  # constant in one training set
+    data = rg.Data(x, y, roles=roles)
+    for alpha in (None, 5.0):
+        predicted = ridge_folds(data, Basis(), Penalty(), alpha, folds, rg.Task())
+        for held in (folds == 0, folds == 3):
+            model = fit_ridge(data.take(~held), Basis(), Penalty(), alpha, rg.Task())
+            np.testing.assert_allclose(predicted[held], model.predict(x[held]), rtol=1e-9)
+
+
+def test_a_spectrum_past_the_limit_on_terms_is_fitted_by_default_and_saved(tmp_path):
+    x, y = spectra(23, 2_100)
+    frame = pd.DataFrame(x, columns=[f"{400 + channel} nm" for channel in range(2_100)])
+    frame.insert(0, "protein", y)
+    fitted = rg.fit(frame[:20], params={"alpha": 300})
+    assert (fitted.report.analysis.method, fitted.report.roles.target) == ("ridge", "protein")
+    z = StandardScaler().fit(x[:20]).transform(x)
+    fitted.save(tmp_path / "spectra.regress")
+    before = fitted.predict_intervals(frame[20:])
+    after = rg.load(tmp_path / "spectra.regress").predict_intervals(frame[20:])
+    np.testing.assert_allclose(before.predicted, Ridge(300).fit(z[:20], y[:20]).predict(z[20:]))
+    np.testing.assert_array_equal(after.intervals.confidence, before.intervals.confidence)
+    with pytest.raises(rg.InputError, match="Ridge can fit more terms than rows"):
+        rg.fit(frame, method="multivariate")
