@@ -15,6 +15,7 @@ from regress_core.base.formatting import quoted
 from regress_core.base.task import Task
 from regress_core.contract.model import Coefficient
 from regress_core.diagnostics.checks import check_fit
+from regress_core.export.csv_text import write_csv
 from regress_core.export.equations import EquationStyle, write_equation
 from regress_core.export.figures import (
     PNG_DPI,
@@ -26,7 +27,7 @@ from regress_core.export.html import fit_in_notebook
 from regress_core.export.report.methods import write_methods
 from regress_core.export.report.page import render_report
 from regress_core.export.script import export_script
-from regress_core.export.sheets import coefficient_sheet, data_sheet, residual_sheet, write_csv
+from regress_core.export.sheets import coefficient_sheet, data_sheet, residual_sheet
 from regress_core.export.table_styles import TableStyle, write_tables
 from regress_core.export.tables import tables_of
 from regress_core.export.text import render_fit

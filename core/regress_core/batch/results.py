@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from regress_core.batch.outcome import Outcome
-from regress_core.export.sheets import write_csv
+from regress_core.export.csv_text import write_csv
 from regress_core.sheet.names import unique_names
 from regress_core.sheet.table import Column, Table
 

@@ -35,7 +35,7 @@ def run(
 
     For example: regress apply assay.regress plates/*.csv --output fits.csv
     """
-    from regress_core.export.sheets import csv_chunks
+    from regress_core.export.csv_text import csv_chunks
 
     check_outputs([output], [project, *files])
     if jobs is not None and jobs < 1:

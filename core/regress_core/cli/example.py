@@ -19,7 +19,8 @@ def run(
 
     For example: regress example dose-response
     """
-    from regress_core.export.sheets import data_sheet, write_csv
+    from regress_core.export.csv_text import write_csv
+    from regress_core.export.sheets import data_sheet
     from regress_core.teaching.examples import listed_examples
 
     known = {example.id: example for example in listed_examples()}

@@ -41,13 +41,8 @@ def run(
     predicted is left blank, with the reason. With --inverse, they bound the row's x.
     """
     from regress_core.api.arguments import open_new_rows, open_unknowns
-    from regress_core.export.sheets import (
-        as_written,
-        csv_chunks,
-        prediction_sheet,
-        unknowns_sheet,
-        write_csv,
-    )
+    from regress_core.export.csv_text import csv_chunks, write_csv
+    from regress_core.export.sheets import as_written, prediction_sheet, unknowns_sheet
     from regress_core.prediction.unknowns import inverted
 
     check_outputs([output], [project, file])

@@ -16,7 +16,7 @@ from regress_core.diagnostics.scatter import find_serial_correlation, find_uneve
 from regress_core.diagnostics.underfit import find_underfit
 from regress_core.fitting.fit import Fit
 from regress_core.fitting.groups import by_groups
-from regress_core.fitting.members import members_of
+from regress_core.fitting.members import members_of, own_fits
 from regress_core.project.findings import CHECK_NAMES, Checks, Finding, FindingKind
 
 LEVERAGE_ROWS = 100_000  # above it, leverage would cost as much as the fit
@@ -40,7 +40,7 @@ def _check_groups(fit: Fit, task: Task) -> Checks:
     labels, checks = list(members)[:MOST_GROUPS], {}
     for index, label in enumerate(labels):
         part = task.part(index / len(labels), (index + 1) / len(labels))
-        checks[label] = _check(members[label], part, len(labels))
+        checks[label] = _check(members[label], part, fit)
     findings = []
     for kind in CHECK_NAMES:
         found = {label: f for label in labels for f in checks[label].findings if f.kind == kind}
@@ -57,7 +57,9 @@ def _check_groups(fit: Fit, task: Task) -> Checks:
     return Checks(tuple(findings), tuple(checked), tuple(caveats))
 
 
-def _check(fit: Fit, task: Task, n_groups: int = 1) -> Checks:
+def _check(fit: Fit, task: Task, whole: Fit | None = None) -> Checks:
+    """`whole` is the fit by group, if this is that of one group."""
+    whole = whole or fit
     if not fit.summary.converged:
         return Checks(caveats=(NOT_CONVERGED,))
     data = fit.dataset.data
@@ -65,9 +67,10 @@ def _check(fit: Fit, task: Task, n_groups: int = 1) -> Checks:
     residuals = diagnose_rows(fit, task.part(0, 0.4), with_leverage=few)
     found: dict[FindingKind, Finding | None] = {}
     if can_seek_pattern(fit):
+        n_groups = min(len(own_fits(whole)), MOST_GROUPS)
         found["underfit"] = find_underfit(fit, task.part(0.4, 0.9), n_groups)
     if residuals.normal and len(data.y) >= FEWEST_ROWS:
-        found["uneven_scatter"] = find_uneven_scatter(fit, residuals)
+        found["uneven_scatter"] = find_uneven_scatter(fit, residuals, whole.dataset.coding)
     if data.calendar:
         found["serial_correlation"] = find_serial_correlation(fit, residuals)
     if residuals.normal and can_single_out(residuals):

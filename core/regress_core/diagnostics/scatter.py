@@ -9,9 +9,8 @@ from regress_core.base import Array
 from regress_core.base.chunks import sample_positions
 from regress_core.diagnostics.added_columns import powers_of
 from regress_core.diagnostics.residuals import RowDiagnostics
-from regress_core.fitting.coding import TRANSFORMS
+from regress_core.fitting.coding import TRANSFORMS, Coding
 from regress_core.fitting.fit import Fit
-from regress_core.fitting.weights import TRANSFORM_SLOPES
 from regress_core.project.findings import Finding, Remedy
 from regress_core.project.roles import WEIGHT_RULES, Transform, WeightRule
 
@@ -24,8 +23,8 @@ VALIDATE_IN_TIME = Remedy(
 )
 
 
-def find_uneven_scatter(fit: Fit, residuals: RowDiagnostics) -> Finding | None:
-    """By the test that also chooses the standard errors."""
+def find_uneven_scatter(fit: Fit, residuals: RowDiagnostics, whole: Coding) -> Finding | None:
+    """By the test that also chooses the standard errors. A remedy must suit the `whole` fit."""
     from regress_core.solvers.errors import check_scatter
 
     data = fit.dataset.data
@@ -34,7 +33,7 @@ def find_uneven_scatter(fit: Fit, residuals: RowDiagnostics) -> Finding | None:
     if found is None:
         return None
     text = f"The scatter {found.text}, so the noisiest rows have too much say in the fit."
-    remedies = _evening_remedies(fit, rows, residuals.fitted[rows], residuals.weighted[rows])
+    remedies = _evening_remedies(fit, whole, rows, residuals)
     return Finding("uneven_scatter", text, remedies=remedies)
 
 
@@ -72,13 +71,16 @@ def find_serial_correlation(fit: Fit, residuals: RowDiagnostics) -> Finding | No
     return Finding("serial_correlation", text, remedies=(VALIDATE_IN_TIME,))
 
 
-def _evening_remedies(fit: Fit, rows: Array, fitted: Array, residuals: Array) -> tuple[Remedy, ...]:
+def _evening_remedies(
+    fit: Fit, whole: Coding, rows: Array, residuals: RowDiagnostics
+) -> tuple[Remedy, ...]:
     """The likeliest weights and the likeliest transform, where they are likelier than none."""
     dataset = fit.dataset
     if dataset.data.weighted or dataset.coding.target.transform:
         return ()
-    remedies = []
-    for offers in (_weightings(fit, rows, fitted, residuals), _transforms(fit, rows, fitted)):
+    fitted, remedies = residuals.fitted[rows], []
+    weightings = _weightings(fit, whole, rows, fitted, residuals.weighted[rows])
+    for offers in (weightings, _transforms(fit, whole, rows, fitted)):
         gain, remedy = max(offers, key=lambda pair: pair[0], default=(0.0, None))
         if remedy and gain > CLEARLY_LIKELIER:
             remedies.append(remedy)
@@ -86,10 +88,10 @@ def _evening_remedies(fit: Fit, rows: Array, fitted: Array, residuals: Array) ->
 
 
 def _weightings(
-    fit: Fit, rows: Array, fitted: Array, residuals: Array
+    fit: Fit, coding: Coding, rows: Array, fitted: Array, residuals: Array
 ) -> Iterator[tuple[float, Remedy]]:
     """Each rule that the data allow, with what it gains."""
-    coding, sds = fit.dataset.coding, dict[WeightRule, Array]()
+    sds = dict[WeightRule, Array]()
     if (first := coding.features[0]).kind == "number" and first.low > 0:
         x = fit.dataset.values(first)[rows]
         sds |= {"1/x": np.sqrt(x), "1/x^2": x}
@@ -101,13 +103,15 @@ def _weightings(
         yield _gain(residuals, residuals / sd, 1 / sd), remedy
 
 
-def _transforms(fit: Fit, rows: Array, fitted: Array) -> Iterator[tuple[float, Remedy]]:
+def _transforms(
+    fit: Fit, coding: Coding, rows: Array, fitted: Array
+) -> Iterator[tuple[float, Remedy]]:
     """Each that the target allows, with what it gains, as by Box and Cox.
 
     Each is judged about a free curve in the fitted values. A transform bends the model too, and
     a line through values that grow by factors says nothing of their size at its lower end.
     """
-    target, y = fit.dataset.coding.target, fit.dataset.observed[rows]
+    target, y = coding.target, fit.dataset.observed[rows]
     if target.levels or target.low < 0 or not y.any():
         return
     curves = np.column_stack([np.ones(len(y)), powers_of(fitted, CURVE_DEGREE)])
@@ -118,7 +122,7 @@ def _transforms(fit: Fit, rows: Array, fitted: Array) -> Iterator[tuple[float, R
     off_zero = np.maximum(y, y[y > 0].min() / 2)  # where a root is infinitely steep
     allowed: list[Transform] = ["log", "sqrt"] if target.low > 0 else ["sqrt"]
     for how in allowed:
-        after, slopes = misses(TRANSFORMS[how].forward(y)), TRANSFORM_SLOPES[how](off_zero)
+        after, slopes = misses(TRANSFORMS[how].forward(y)), TRANSFORMS[how].slope(off_zero)
         change = {"roles": {"transforms": {**fit.dataset.roles.transforms, target.name: how}}}
         option = shlex.join(["--transform", f"{target.name}={how}"])
         yield _gain(misses(y), after, slopes), Remedy(f"Fit {how}(y)", change, option=option)

@@ -11,9 +11,9 @@ from typing import Literal, TypeAlias
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import listing, one_line, quoted
 from regress_core.contract.tables import ResultCell, ResultColumn, ResultTable
+from regress_core.export.csv_text import as_cell_text
 from regress_core.export.latex import Names
 from regress_core.export.rounded import for_reading, in_parts, rounded
-from regress_core.export.sheets import as_cell_text
 
 TableStyle: TypeAlias = Literal["html", "tsv", "markdown", "latex"]
 

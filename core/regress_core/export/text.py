@@ -18,7 +18,7 @@ from regress_core.export.tables import (
 )
 from regress_core.fitting.report import Report
 from regress_core.prediction.calibration import Calibration
-from regress_core.prediction.reasons import describe_value
+from regress_core.prediction.reasons import write_value
 from regress_core.project.findings import AutomaticChoice, Checks, Remedy
 from regress_core.sheet.table import Table
 from regress_core.validation.compare import Comparison
@@ -60,7 +60,7 @@ def render_calibration(calibration: Calibration, target: str) -> str:
     coder = calibration.predictor
 
     def write(value: float | None) -> str:
-        return describe_value(coder, math.nan if value is None else value)
+        return write_value(coder, math.nan if value is None else value)
 
     lines = [f"Where {target} = {format_number(calibration.y, 15)}:"]
     for root in (*calibration.roots, *calibration.near_misses):

@@ -22,20 +22,27 @@ MISSING = "(missing)"
 
 @dataclass(frozen=True)
 class TransformRule:
-    """A transform and its inverse. `label` writes it on a name, and `needs` gives its domain."""
+    """A transform, its inverse and its slope. `label` writes it, and `needs` gives its domain."""
 
     label: str
     needs: str
     forward: Callable[[Array], Array]
     inverse: Callable[[Array], Array]
+    slope: Callable[[Array], Array]
 
 
 TRANSFORMS: dict[Transform, TransformRule] = {
-    "log": TransformRule(TRANSFORM_LABELS["log"], "above 0", np.log, np.exp),
-    "log1p": TransformRule(TRANSFORM_LABELS["log1p"], "above −1", np.log1p, np.expm1),
+    "log": TransformRule(TRANSFORM_LABELS["log"], "above 0", np.log, np.exp, lambda y: 1 / y),
+    "log1p": TransformRule(
+        TRANSFORM_LABELS["log1p"], "above −1", np.log1p, np.expm1, lambda y: 1 / (1 + y)
+    ),
     # Squaring a negative root would fold it back, and turn an interval inside out.
     "sqrt": TransformRule(
-        TRANSFORM_LABELS["sqrt"], "of 0 or more", np.sqrt, lambda y: np.maximum(y, 0) ** 2
+        TRANSFORM_LABELS["sqrt"],
+        "of 0 or more",
+        np.sqrt,
+        lambda y: np.maximum(y, 0) ** 2,
+        lambda y: 0.5 / np.sqrt(y),
     ),
 }
 

@@ -9,7 +9,6 @@ from regress_core.contract.model import Statistic, Summary
 from regress_core.fitting.coding import TRANSFORMS
 from regress_core.fitting.dataset import Dataset
 from regress_core.fitting.metrics import mean_square_about
-from regress_core.fitting.weights import TRANSFORM_SLOPES
 from regress_core.project.roles import Transform
 
 CRITERIA = ("aic", "aicc", "bic")
@@ -54,7 +53,7 @@ def with_transformed_r_squared(summary: Summary, data: Data, mse: float | None) 
 def _log_jacobian(data: Data, transform: Transform) -> float:
     rule = TRANSFORMS[transform]
     with np.errstate(divide="ignore"):
-        return float(np.log(TRANSFORM_SLOPES[transform](rule.inverse(data.y))).sum())
+        return float(np.log(rule.slope(rule.inverse(data.y))).sum())
 
 
 def _spread(data: Data, centred: bool) -> float:

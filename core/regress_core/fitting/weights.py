@@ -1,21 +1,15 @@
 """The weights of rows: from a column, from known errors or by a rule."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from regress_core.base import Array
 from regress_core.base.errors import InputError
 from regress_core.contract.role import SIGMA, SIGMA_X
-from regress_core.project.roles import Roles, Transform
+from regress_core.fitting.coding import TRANSFORMS
+from regress_core.project.roles import Roles
 from regress_core.sheet.table import Column, Table
 
 RULES_OF_X = ("1/x", "1/x^2")  # the others are of y
-TRANSFORM_SLOPES: dict[Transform, Callable[[Array], Array]] = {
-    "log": lambda y: 1 / y,
-    "log1p": lambda y: 1 / (1 + y),
-    "sqrt": lambda y: 0.5 / np.sqrt(y),
-}
 
 
 def check_weighting(table: Table, roles: Roles) -> None:
@@ -125,5 +119,5 @@ def _fitted_sigma(
     sigma = np.array(table.column(roles.others[role]).values[rows])
     if transform := roles.transforms.get(owner):
         with np.errstate(all="ignore"):
-            sigma *= TRANSFORM_SLOPES[transform](values)
+            sigma *= TRANSFORMS[transform].slope(values)
     return sigma

@@ -85,14 +85,14 @@ def describe_usual(coder: Coder) -> str:
     """What a coder that fills puts in a gap."""
     if coder.levels:
         return "missing" if coder.has_gaps else f"“{coder.levels[int(coder.usual)]}”"
-    return describe_value(coder, coder.usual)
+    return write_value(coder, coder.usual)
 
 
 def describe_range(coder: Coder) -> str:
-    return f"{describe_value(coder, coder.low)} to {describe_value(coder, coder.high)}"
+    return f"{write_value(coder, coder.low)} to {write_value(coder, coder.high)}"
 
 
-def describe_value(coder: Coder, value: float) -> str:
+def write_value(coder: Coder, value: float) -> str:
     """A number, or a date to the precision that suits the column's span."""
     if coder.kind != "date" or not np.isfinite(value):
         return format_number(value, 6)

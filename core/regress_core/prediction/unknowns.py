@@ -20,8 +20,8 @@ from regress_core.prediction.limits import Limits, limits_by_group
 from regress_core.prediction.reasons import (
     Reasons,
     describe_range,
-    describe_value,
     explain_unusable,
+    write_value,
 )
 from regress_core.prediction.roots import bisect, judge_crossings
 from regress_core.prediction.rows import (
@@ -182,7 +182,7 @@ def _read(curve: Curve, goals: Array) -> tuple[Array, Array, list[str]]:
     for row in np.flatnonzero(n_roots == 0):
         remarks[row] = f"Out of range: no {span} gives this value."
     for row in np.flatnonzero(n_roots > 1):
-        values = [describe_value(coder, x) for x in coder.decode(roots[owners == row])]
+        values = [write_value(coder, x) for x in coder.decode(roots[owners == row])]
         remarks[row] += f" More than one “{coder.name}” gives this value: {listing(values)}."
     for row in owners[alone & jumps]:
         remarks[row] += f" {ROOT_NOTES['jumps']}"

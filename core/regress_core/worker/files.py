@@ -6,8 +6,9 @@ from pathlib import Path
 
 from regress_core.base.task import Task
 from regress_core.contract.method import MethodInfo
+from regress_core.export.csv_text import write_csv
 from regress_core.export.script import export_script
-from regress_core.export.sheets import data_sheet, residual_sheet, write_csv
+from regress_core.export.sheets import data_sheet, residual_sheet
 from regress_core.host.registry import PluginInfo
 from regress_core.project.analysis import Analysis
 from regress_core.project.project import Project, Source

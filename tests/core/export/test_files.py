@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 import regress_core as rg
-from regress_core.export.sheets import as_cell_text, prediction_sheet, write_csv
+from regress_core.export.csv_text import as_cell_text, write_csv
+from regress_core.export.sheets import prediction_sheet
 from regress_core.project.validation import Validation
 from regress_core.teaching.examples import examples
 

@@ -185,6 +185,14 @@ def test_each_group_is_checked_by_itself():
     assert finding.text.startswith("“B”: Underfits") and "“A”" not in finding.text
 
 
+def test_a_remedy_for_one_group_suits_the_others():
+    fan, line = troubled("fan"), troubled("line")
+    columns = {name: np.append(fan[name], line[name] - 5) for name in fan}
+    fit = rg.fit({**columns, "g": ["A"] * 60 + ["B"] * 60}, "y", group="g")
+    [uneven] = [each for each in fit.findings if each.kind == "uneven_scatter"]
+    assert not uneven.remedies  # each takes positive values, which B lacks
+
+
 def test_findings_are_alike_in_every_output(tmp_path, capsys):
     path, report = tmp_path / "curve.csv", tmp_path / "report.html"
     np.savetxt(path, np.column_stack([*troubled("curve").values()]), header="x y", comments="")

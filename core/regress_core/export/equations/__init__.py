@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import listing
+from regress_core.export.csv_text import as_cell_text
 from regress_core.export.equations.display import Display
 from regress_core.export.equations.excel import Excel
 from regress_core.export.equations.latex import Latex
@@ -13,7 +14,6 @@ from regress_core.export.equations.notation import Notation, transformed, usual_
 from regress_core.export.equations.python import join_functions, write_function
 from regress_core.export.equations.rounding import round_equation
 from regress_core.export.equations.tidying import note_shifts, without_dust
-from regress_core.export.sheets import as_cell_text
 from regress_core.expressions.tree import Expression, call
 from regress_core.fitting.coding import Coding
 from regress_core.fitting.report import Report

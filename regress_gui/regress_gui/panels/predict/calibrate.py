@@ -10,7 +10,7 @@ from regress_core.base.formatting import format_interval
 from regress_core.contract.tables import ResultCell, ResultColumn, ResultTable
 from regress_core.fitting.coding import Coder
 from regress_core.prediction.calibration import Calibration, Root, can_invert
-from regress_core.prediction.reasons import describe_value
+from regress_core.prediction.reasons import write_value
 from regress_core.reading.table_file import TableFile
 from regress_core.sheet.table import Table
 from regress_core.worker.unknowns import ReadBack, read_back
@@ -152,7 +152,7 @@ def _cells(coder: Coder, root: Root) -> dict[str, ResultCell]:
     """The root and the ends of its interval."""
     values = [math.nan if each is None else each for each in (root.x, root.lower, root.upper)]
     if coder.kind == "date":
-        cells = [ResultCell(None, describe_value(coder, value)) for value in values]
+        cells = [ResultCell(None, write_value(coder, value)) for value in values]
     else:
         texts = format_interval(*values)
         cells = [ResultCell(v, text, repr(v)) for v, text in zip(values, texts, strict=True)]

@@ -13,9 +13,10 @@ from PySide6.QtWidgets import QWidget
 from regress_core.base.atomic import drafts_of, remove_drafts
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import listing
+from regress_core.export.csv_text import write_csv
 from regress_core.export.equations import EquationStyle, write_equation
 from regress_core.export.figures import FORMATS, format_of
-from regress_core.export.sheets import coefficient_sheet, write_csv
+from regress_core.export.sheets import coefficient_sheet
 from regress_core.figures.figure import Figure
 from regress_core.figures.rescaling import zoom_as_ranges
 from regress_core.fitting.report import Report
