@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import threading
@@ -28,6 +29,7 @@ def test_a_large_array_crosses_once_as_a_file_and_goes_when_it_is_dropped(tmp_pa
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows lets nothing delete a mapped file")
 def test_files_that_were_cleaned_away_are_written_again(tmp_path):
     folder = tmp_path / "spool"
     window, large = Spool(folder, owner=True), np.arange(LARGE_BYTES, dtype=float)
@@ -53,8 +55,12 @@ def test_a_full_folder_is_named_and_left_empty(tmp_path, monkeypatch):
 def test_a_file_that_a_worker_still_maps_is_deleted_later(tmp_path, monkeypatch):
     window, worker = Spool(tmp_path, owner=True), Spool(tmp_path, owner=False)
     shown, refused = window.loads(worker.dumps(np.ones(LARGE_BYTES))), threading.Event()
+    lent, unlink = worker.loads(window.dumps(shown)), Path.unlink
 
-    def refuse(*_, **__):
+    def refuse(path, **options):
+        if os.name == "nt":
+            with pytest.raises(PermissionError):
+                unlink(path, **options)
         refused.set()
         raise PermissionError  # as Windows does
 
@@ -62,6 +68,7 @@ def test_a_file_that_a_worker_still_maps_is_deleted_later(tmp_path, monkeypatch)
         patch.setattr(Path, "unlink", refuse)
         del shown
         assert refused.wait(30)
+    del lent
     deadline = time.monotonic() + 30
     while list(tmp_path.iterdir()) and time.monotonic() < deadline:
         window.loads(worker.dumps("the next message"))

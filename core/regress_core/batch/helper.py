@@ -11,6 +11,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+from regress_core.base.children import python_command
 from regress_core.base.task import Task
 from regress_core.batch.outcome import Input, Outcome, fit_file
 from regress_core.host.registry import default_registry
@@ -19,7 +20,6 @@ from regress_core.project.reuse import Recipe
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 GONE = (OSError, EOFError, pickle.UnpicklingError)
 
 
@@ -28,9 +28,11 @@ class Helper:
 
     def __init__(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-c", START, *map(str, sys.path)],
+            python_command(serve),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            # Under pythonw there is none to inherit, and it would be given a broken pipe.
+            stderr=None if sys.__stderr__ else subprocess.DEVNULL,
             env=os.environ | ONE_THREAD,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )

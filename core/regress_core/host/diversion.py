@@ -4,6 +4,8 @@ import ctypes
 import os
 import sys
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from threading import Lock
 from typing import TextIO
 
@@ -22,7 +24,7 @@ class _Diversion:
     def __init__(self) -> None:
         self._lock = Lock()
         self._depth = 0
-        self._stream: TextIO = sys.stdout
+        self._streams = sys.stdout, sys.stderr
         self._descriptor: int | None = None
 
     def __enter__(self) -> None:
@@ -31,7 +33,8 @@ class _Diversion:
             if self._depth > 1:
                 return
             _flush()
-            self._stream, sys.stdout = sys.stdout, sys.stderr
+            self._streams = sys.stdout, sys.stderr
+            sys.stdout = sys.stderr = sys.stderr or nowhere()
             with suppress(OSError):  # a windowed process may have neither descriptor
                 self._descriptor = os.dup(STDOUT)
                 os.dup2(STDERR, STDOUT)
@@ -42,11 +45,17 @@ class _Diversion:
             if self._depth:
                 return
             _flush()
-            sys.stdout = self._stream
+            sys.stdout, sys.stderr = self._streams
             if self._descriptor is not None:
                 os.dup2(self._descriptor, STDOUT)
                 os.close(self._descriptor)
                 self._descriptor = None
+
+
+@cache
+def nowhere() -> TextIO:
+    """A stream for a plugin to write to under pythonw, where there is none."""
+    return Path(os.devnull).open("w", encoding="utf-8", errors="replace")
 
 
 def _flush() -> None:

@@ -12,13 +12,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from regress_core.base.children import python_command
 from regress_core.host.loading import load
 from regress_core.host.sources import PluginSource
 
 DEFAULT_SECONDS = 10.0
 START_UP_SECONDS = 60.0  # for the child's own start, which is not counted against the plugin
-
-_CHILD = "from regress_core.host.trial import run_child; run_child()"
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,7 @@ def try_out(source: PluginSource, beside: Sequence[PluginSource] = ()) -> TrialO
         result, stack = Path(folder, "result"), Path(folder, "stack")
         try:
             status = subprocess.run(
-                [sys.executable, "-P", "-c", _CHILD, sources, result, stack],
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                [*python_command(run_child), sources, result, stack],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

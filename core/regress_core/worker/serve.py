@@ -13,6 +13,7 @@ from pathlib import Path
 
 from regress_core.base.errors import Cancelled
 from regress_core.base.task import Task
+from regress_core.host.diversion import nowhere
 from regress_core.worker.interim import Interims
 from regress_core.worker.messages import (
     CANCEL,
@@ -36,9 +37,7 @@ IMMUNE_SECONDS = 0.1
 
 def serve(connection: Connection, folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is for the window
-    # Under pythonw there are no streams, and a plugin may write to either.
-    nowhere = Path(os.devnull).open("w", encoding="utf-8", errors="replace")  # noqa: SIM115
-    sys.stdout, sys.stderr = sys.stdout or nowhere, sys.stderr or nowhere
+    sys.stdout, sys.stderr = sys.stdout or nowhere(), sys.stderr or nowhere()
     threading.Thread(target=_exit_with_parent, args=(folder,), daemon=True).start()
     spool, workbench = Spool(folder, owner=False), Workbench()
     with suppress(EOFError, ConnectionError):

@@ -219,3 +219,12 @@ def test_a_closed_pipe_ends_the_command_quietly():
     done = subprocess.run([*COMMAND, "methods", "linear"], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_name_with_brackets_is_not_a_pattern(cases, tmp_path, monkeypatch, capsys):
+    shutil.copy(cases / "calibration.csv", tmp_path / "data[1].csv")
+    shutil.copy(cases / "gbk.csv", tmp_path / "data1.csv")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["regress", "fit", "data[1].csv"])  # which Typer would expand
+    assert cli.run() == 0
+    assert "wavelength" in capsys.readouterr().out
