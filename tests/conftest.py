@@ -30,6 +30,14 @@ def reference_data():
     return folder
 
 
+@pytest.fixture(scope="session")
+def qapp_cls():
+    """For pytest-qt."""
+    from regress_gui.shell.application import Application
+
+    return Application
+
+
 @pytest.fixture(autouse=True)
 def regress_home(tmp_path, monkeypatch):
     """Keep every test away from the user's own settings, plugins and recovery files."""

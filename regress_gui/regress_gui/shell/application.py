@@ -1,9 +1,10 @@
 """Starting Qt and opening the window."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
@@ -18,11 +19,20 @@ from regress_gui.widgets.threads import collect_garbage_on_this_thread
 class Application(QApplication):
     """macOS opens a file by sending the application an event, and not by an argument."""
 
-    file_wanted = Signal(object)
+    _opener: Callable[[Path], None] | None = None
+    _early_file: Path | None = None  # asked for before there was a window
+
+    def open_files_with(self, opener: Callable[[Path], None]) -> None:
+        self._opener, file, self._early_file = opener, self._early_file, None
+        if file:
+            opener(file)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
-            self.file_wanted.emit(Path(event.file()))
+            if self._opener:
+                self._opener(Path(event.file()))
+            else:
+                self._early_file = Path(event.file())
             return True
         return super().event(event)
 
@@ -42,7 +52,7 @@ def open_window(file: Path | None = None) -> Window:
     window = Window(session)
     catch_unexpected_errors(session.failed.emit)
     if isinstance(application := QApplication.instance(), Application):
-        application.file_wanted.connect(window.opener.open)
+        application.open_files_with(window.opener.open)
     if file:
         window.opener.open(file)
     window.show()
