@@ -32,7 +32,7 @@ UNUSED_CONDA_PACKAGES = ("ucrt", "tk", "pip", "python_abi", "ca-certificates", "
 UNUSED_IN_PYTHON = (
     *("DLLs/_test*", "DLLs/*_test.pyd", "DLLs/_tkinter.pyd", "DLLs/instrumented"),
     *("Lib/test", "Lib/tkinter", "Lib/idlelib", "Lib/turtle*", "Scripts", "Tools", "**/*.pdb"),
-    "**/__pycache__",
+    *("etc", "**/__pycache__"),
 )
 UNUSED_IN_WHEELS = (
     *("bin", "share", ".lock", "*.whl", "*.dist-info/direct_url.json", "*.dist-info/uv_*.json"),
@@ -43,6 +43,7 @@ UNUSED_IN_WHEELS = (
 )
 # Qt's wheels name these, but do not hold their text.
 LGPL = [Path("/usr/share/common-licenses", name) for name in ("LGPL-3", "GPL-3")]
+READABLE = (".txt", ".rtf", ".docx")  # by a double click
 PUBLIC_DOMAIN = "blessing"  # SQLite's, which asks for no notice
 
 
@@ -70,11 +71,10 @@ class Licences:
             # Flat, since some are nested too deep for a Windows path.
             parts = file.relative_to(base).parts if file.is_relative_to(base) else [file.name]
             short = "-".join([part for part in parts if part != "licenses"][-3:])
-            target = self._folder / name / f"{short.removesuffix('.txt')}.txt"
-            if file.suffix.lower() not in (".rtf", ".docx"):
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with target.open("ab") as text:
-                    text.write(file.read_bytes())
+            target = self._folder / name / (short + ".txt" * (file.suffix.lower() not in READABLE))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with target.open("ab") as text:  # two may have one name
+                text.write(file.read_bytes())
         self._lines.append(f"{name} {version}: {terms or 'see its folder'}")
 
     def write_index(self) -> None:
