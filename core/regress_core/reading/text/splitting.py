@@ -25,6 +25,8 @@ from regress_core.sheet.spellings.numbers import MISSING_NUMBERS
 
 NO_MARK = "\x1e"  # with this as the decimal mark, only whole numbers are read as numbers
 _TITLE_LINES = 2
+# pandas is slow to take a list of missing values for each column, and slow to call a converter.
+_COLUMNS_PER_CONVERTER = 200
 
 
 @dataclass(frozen=True)
@@ -193,7 +195,10 @@ class Splitter:
         as_text = {*self.as_text, *also_text}
         places = range(self._width)
         missing: Any = MISSING_NUMBERS
-        if as_text:
+        texts: dict[str, Any] = {"dtype": dict.fromkeys(as_text, object) or None}
+        if len(as_text) * _COLUMNS_PER_CONVERTER < self._width:
+            texts = {"converters": dict.fromkeys(as_text, lambda cell: cell or np.nan)}
+        else:
             missing = {place: [""] if place in as_text else MISSING_NUMBERS for place in places}
         frame = pd.read_csv(
             io.BytesIO(text.encode(errors="replace")),
@@ -202,12 +207,12 @@ class Splitter:
             header=None,
             names=places,
             index_col=False,
-            dtype=dict.fromkeys(as_text, object) or None,
             keep_default_na=False,
             na_values=missing,
             skip_blank_lines=False,
             skipinitialspace=" " in text,  # it slows the parser by a third
             low_memory=False,
+            **texts,
         )
         # pandas makes its own objects of True and of huge integers, and forgets their spelling.
         respelled = [

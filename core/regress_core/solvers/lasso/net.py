@@ -18,7 +18,8 @@ class Net:
     """A least-squares problem with y and the columns at variance 1, whose penalty is α / `unit`.
 
     The mean squared residual is ‖`r` w − `z`‖² + `unexplained`. `columns` takes w to the
-    coefficients of the design. `twins` marks the columns that repeat an earlier one.
+    coefficients of the design. `twins` marks the columns that repeat an earlier one. `gram` is rᵀr,
+    which a wide problem does without.
 
     Where a method takes `alphas` and `ws`, there is a row of `ws` for each α.
     """
@@ -29,7 +30,7 @@ class Net:
     r: Array
     z: Array
     unexplained: float
-    gram: Array
+    gram: Array | None
     correlations: Array
     twins: Array
 
@@ -38,11 +39,8 @@ class Net:
         unit, root_weight = factor.spread or 1.0, np.sqrt(factor.total_weight)
         columns = _step_splines(factor, linear.standardized_columns(factor))[:, 1:]
         r, z = factor.r[1:] @ columns / root_weight, factor.z[1:] / (unit * root_weight)
-        gram = r.T @ r
-        squares = gram.diagonal()
-        alike = np.abs(gram) > (1 - JITTER) * np.maximum.outer(squares, squares) + JITTER**2
-        np.fill_diagonal(alike, True)
-        twins = alike.argmax(axis=0) < np.arange(len(gram))
+        gram = None if factor.wide else r.T @ r
+        twins = _sort_out_twins(r) if gram is None else _find_twins(gram)
         unexplained = (factor.residual / (unit * root_weight)) ** 2
         return cls(factor, unit, unit * columns, r, z, unexplained, gram, r.T @ z, twins)
 
@@ -71,7 +69,7 @@ class Net:
         changes = np.flatnonzero((kept[1:] != kept[:-1]).any(axis=1)) + 1
         for run in np.split(np.arange(len(ws)), changes):
             active = np.flatnonzero(kept[run[0]])
-            spectrum = np.maximum(np.linalg.eigvalsh(self.gram[active[:, None], active]), 0)
+            spectrum = np.maximum(np.linalg.eigvalsh(self._gram_of(active)), 0)
             df[run] += np.sum(spectrum / (spectrum + ridges[run]), axis=1)
         return df
 
@@ -86,7 +84,7 @@ class Net:
         lengths = np.empty((len(self._across), len(ws)))
         for index, ridge in enumerate(self.ridges(alphas, mix) if len(lengths) else ()):
             active = np.flatnonzero(ws[index])
-            system = self.gram[active[:, None], active] + ridge * np.eye(len(active))
+            system = self._gram_of(active) + ridge * np.eye(len(active))
             across = self._across[:, active]
             lengths[:, index] = np.einsum("ij,ji->i", across, np.linalg.solve(system, across.T))
         noise = self._errors(ws) / np.maximum(self.factor.n_rows - df, 1)
@@ -97,8 +95,34 @@ class Net:
         """It takes w to the curve across each predictor's range."""
         return np.asarray(across_ranges(self.factor) @ self.columns)
 
+    def _gram_of(self, active: Array) -> Array:
+        if self.gram is None:
+            return np.asarray(self.r[:, active].T @ self.r[:, active])
+        return self.gram[active[:, None], active]
+
     def _errors(self, ws: Array) -> Array:
         return np.asarray(np.sum((ws @ self.r.T - self.z) ** 2, axis=1) + self.unexplained)
+
+
+def _are_alike(products: Array, squares: Array, other_squares: Array) -> Array:
+    return np.abs(products) > (1 - JITTER) * np.maximum(squares, other_squares) + JITTER**2
+
+
+def _find_twins(gram: Array) -> Array:
+    alike = _are_alike(gram, gram.diagonal(), gram.diagonal()[:, None])
+    np.fill_diagonal(alike, True)
+    return np.asarray(alike.argmax(axis=0) < np.arange(len(gram)))
+
+
+def _sort_out_twins(r: Array) -> Array:
+    """The same without comparing every pair: sorted along any direction, twins are neighbours."""
+    order = np.abs(np.random.default_rng(0).normal(size=len(r)) @ r).argsort()
+    ordered = r[:, order]
+    squares, products = np.sum(ordered**2, axis=0), np.sum(ordered[:, 1:] * ordered[:, :-1], axis=0)
+    starts = np.flatnonzero(np.append(True, ~_are_alike(products, squares[1:], squares[:-1])))
+    twins = np.ones(len(order), dtype=bool)
+    twins[np.minimum.reduceat(order, starts)] = False
+    return twins
 
 
 def _step_splines(factor: linear.Factor, columns: Array) -> Array:
@@ -106,7 +130,7 @@ def _step_splines(factor: linear.Factor, columns: Array) -> Array:
 
     With the penalty on w itself, the curve would sink to the height of its left end in every gap.
     """
-    for block, place in factor.design.placed_blocks():
+    for block, place in factor.design.placed_runs():
         if isinstance(block, Splines):
             steps = np.cumsum(columns[:, place][:, ::-1], axis=1)[:, ::-1]
             longest = np.linalg.norm(factor.r[1:] @ steps, axis=0).max()

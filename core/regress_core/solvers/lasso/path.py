@@ -10,7 +10,7 @@ from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.solvers import linear
 from regress_core.solvers.lasso.net import Net
-from regress_core.solvers.lasso.search import SLACK, follow
+from regress_core.solvers.lasso.search import SLACK, follow, stack_padded
 from regress_core.solvers.linear.bundled import bundles_of
 
 PATH_DECADES, STEPS_PER_DECADE = 8, 15
@@ -85,7 +85,7 @@ class _Folds:
 
 
 def _net_of(data: Data, basis: linear.Basis, draft: bool, task: Task) -> Net:
-    return Net.of(linear.factor_of(data, basis, task.part(0, 1, draft=draft)))
+    return Net.of(linear.penalised_factor(data, basis, task.part(0, 1, draft=draft)))
 
 
 def _folds_of(data: Data, basis: linear.Basis, draft: bool, task: Task) -> _Folds:
@@ -97,8 +97,8 @@ def _folds_of(data: Data, basis: linear.Basis, draft: bool, task: Task) -> _Fold
         rows = fold.held_out.triangle / np.sqrt(whole.total_weight)
         level = net.factor.z[0] / net.factor.r[0, 0]
         slopes.append((rows[:, :-1] @ net.columns).T)
-        offsets.append([level * rows[:, 0] - rows[:, -1]])
-    return _Folds(nets, np.array(slopes), np.array(offsets))
+        offsets.append((level * rows[:, 0] - rows[:, -1])[None])
+    return _Folds(nets, stack_padded(slopes), stack_padded(offsets))
 
 
 def _trace(
@@ -108,7 +108,7 @@ def _trace(
     folds = data.cached(_folds_of, basis, draft, task=task.quiet()) if hold_out else None
     alphas = net.unit * max(np.abs(net.correlations).max(), SLACK) / mix * SHARES
     solutions, errors, reached, end = [], np.empty(len(alphas)), 0, None
-    with linear.threads_for(len(net.gram)):
+    with linear.threads_for(len(net.twins)):
         for run in follow([net, *(folds.nets if folds else ())], alphas, mix, task.part(0.5, 1)):
             solutions.append(run[0])
             begun, reached = reached, reached + run.shape[1]
@@ -126,7 +126,7 @@ def _trace(
 def _end_at_interpolation(net: Net, alphas: Array, mix: float, ws: Array, begun: int) -> int | None:
     """Once there are as many terms as rows, a smaller α only interpolates."""
     most = net.factor.n_rows - 1
-    if len(net.gram) + 1 < most or not (full := net.effective_df(alphas, mix, ws) >= most).any():
+    if len(net.twins) + 1 < most or not (full := net.effective_df(alphas, mix, ws) >= most).any():
         return None
     return begun + int(full.argmax()) + 1
 

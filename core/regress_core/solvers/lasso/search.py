@@ -27,7 +27,7 @@ def follow(
 
     They end early if some net's terms are too collinear for the search to settle.
     """
-    n_nets, n_terms, end = len(nets), len(nets[0].gram), len(alphas)
+    n_nets, n_terms, end = len(nets), len(nets[0].twins), len(alphas)
     ahead = min(max(LOOKAHEAD_CELLS // (n_nets * n_terms**2), LASSO_LOOKAHEAD * (mix == 1), 1), end)
     search = _Search(nets, np.append(alphas, [alphas[-1]] * ahead), mix, start)
     solutions = np.empty((n_nets, end + ahead, n_terms))
@@ -45,11 +45,23 @@ def follow(
             given = reached
 
 
+def stack_padded(matrices: Sequence[Array]) -> Array:
+    """With columns of zeros after those that have fewer, as the folds of a wide problem may."""
+    if len(matrices) == 1:
+        return matrices[0][None]
+    stacked = np.zeros((len(matrices), len(matrices[0]), max(m.shape[1] for m in matrices)))
+    for layer, matrix in zip(stacked, matrices, strict=True):
+        layer[:, : matrix.shape[1]] = matrix
+    return stacked
+
+
 class _Search:
     """The point `w` that each net has reached, and the `signs` of its active terms."""
 
     def __init__(self, nets: Sequence[Net], alphas: Array, mix: float, start: Array | None) -> None:
-        self.grams = np.stack([net.gram for net in nets]) if len(nets) > 1 else nets[0].gram[None]
+        self.wide = any(net.gram is None for net in nets)
+        # A row for each term: its products with the others or, where those are too many, itself.
+        self.rows = stack_padded([n.r.T if self.wide or n.gram is None else n.gram for n in nets])
         self.correlations = np.array([net.correlations for net in nets])
         self.allowed = ~np.array([net.barred(mix) for net in nets])
         self.thresholds = np.array([net.thresholds(alphas, mix) for net in nets])
@@ -91,10 +103,11 @@ class _Search:
         each, idle = self.each, self.signs == 0
         size = idle.shape[1] - idle.sum(axis=1).min()
         active = idle.argsort(axis=1, kind="stable")[:, :size]
-        signs, rows = self.signs[each, active], self.grams[each, active]
+        signs, rows = self.signs[each, active], self.rows[each, active]
         # A net with fewer active terms than another is padded with equations that give zero.
         used = np.abs(signs)
-        systems = rows.mT[each, active] * used[:, None] * used[:, :, None]
+        products = rows @ rows.mT if self.wide else rows.mT[each, active]
+        systems = products * used[:, None] * used[:, :, None]
         sides = (self.correlations[each, active] * used)[:, None] - thresholds * signs[:, None]
         if self.one_ridge:  # the solution is then linear in the threshold
             np.einsum("nii->ni", systems)[:] += self.ridges[:, :1]
@@ -106,4 +119,5 @@ class _Search:
             found = np.linalg.solve(systems, sides[..., None])[..., 0]
         goals = np.zeros((*places.shape, idle.shape[1]))
         goals.mT[each, active] = found.mT
-        return goals, self.correlations[:, None] - found @ rows
+        explained = found @ rows @ self.rows.mT if self.wide else found @ rows
+        return goals, self.correlations[:, None] - explained

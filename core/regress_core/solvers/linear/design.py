@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import MAX_PREC, Decimal, localcontext
 from functools import cached_property
+from itertools import count
 from typing import Annotated, Any
 
 import numpy as np
@@ -187,21 +188,26 @@ class Design(Frozen):
         return self.changed(blocks=blocks), kept
 
     def expansion(
-        self, centres: Mapping[int, float], number: Callable[[float], Any]
+        self, centres: Mapping[int, float], number: Callable[[float], Any], *, lines: bool = True
     ) -> Iterator[tuple[int, int, Any]]:
-        """The entries of `to_powers`, as (row, column, value), in the arithmetic of `number`."""
+        """The entries of `to_powers`, as (row, column, value), in the arithmetic of `number`.
+
+        Without `lines`, those of any `Lines` are left out.
+        """
 
         def gap(block: Powers, index: int) -> Any:
             return number(centres.get(block.column, 0.0)) - number(block.nodes[index])
 
         shift = int(not self.intercept)
-        linear_row = {}
+        linear_row: dict[int, int] = {}
         row_of = self._rows_by_key() if self.effects and not centres else {}
         if self.intercept:
             yield 0, 0, 1
-        for block, place in self.placed_blocks():
+        for block, place in self.placed_blocks() if lines else self.placed_runs():
             row = place.start + shift
-            if isinstance(block, Powers):
+            if isinstance(block, Lines):
+                linear_row |= zip(range(block.columns.start, block.columns.stop), count(row))
+            elif isinstance(block, Powers):
                 linear_row[block.column] = row
                 polynomial: list[Any] = [1]
                 for index in range(block.size):
@@ -225,8 +231,15 @@ class Design(Frozen):
                 yield from ((row + index, place.start + index, 1) for index in range(block.size))
 
     def _expand(self, centres: Mapping[int, float]) -> Expansion:
-        rows, columns, values = zip(*self.expansion(centres, float), strict=True)
-        return Expansion(np.array(rows), np.array(columns), np.array(values, dtype=float))
+        singly = list(self.expansion(centres, float, lines=bool(centres)))
+        entries = [np.array(singly, dtype=float).reshape(-1, 3).T]
+        for run, place in () if centres else self.placed_runs():
+            if isinstance(run, Lines):
+                own = np.arange(place.start, place.stop)
+                entries.append(np.array([own + (not self.intercept), own, run.scales]))
+                entries.append(np.array([0 * own, own, -run.nodes * run.scales]))
+        rows, columns, values = np.hstack(entries)
+        return Expansion(rows.astype(np.intp), columns.astype(np.intp), values)
 
     def _rows_by_key(self) -> dict[Key, int]:
         """The row of `to_powers` for each raw term that a `Monomial` may contain."""

@@ -1,11 +1,20 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.linear_model import ElasticNet, Ridge, RidgeCV
 from sklearn.preprocessing import StandardScaler
 
 import regress_core as rg
-from regress_core.solvers.linear import Basis, Penalty, fit_ridge, ridge_folds
+from regress_core.contract.stored import restore_model
+from regress_core.solvers.lasso import fit_lasso
+from regress_core.solvers.linear import (
+    Basis,
+    Penalty,
+    RidgeModel,
+    fit_least_squares,
+    fit_ridge,
+    ridge_folds,
+)
 
 
 def spectra(n_rows, width, noise=0.2):
@@ -60,17 +69,35 @@ def test_folds_match_refits(roles):
             np.testing.assert_allclose(predicted[held], model.predict(x[held]), rtol=1e-9)
 
 
-def test_a_spectrum_past_the_limit_on_terms_is_fitted_by_default_and_saved(tmp_path):
+@pytest.mark.parametrize("mix", [1, 0.5])
+def test_the_lasso_matches_coordinate_descent(mix):
+    x, y = spectra(25, 150)
+    z, y = StandardScaler().fit_transform(x), y / y.std()
+    clusters = {"cluster": np.arange(25) // 2}
+    model = fit_lasso(rg.Data(x, y, roles=clusters), Basis(), None, mix, rg.Task())
+    peer = ElasticNet(model.alpha, l1_ratio=mix, tol=1e-12, max_iter=10**6).fit(z, y)
+    np.testing.assert_allclose(model.term_coefficients[1:] * x.std(axis=0), peer.coef_, atol=1e-7)
+
+
+def test_the_lasso_keeps_the_first_of_twins():
+    x, y = spectra(25, 150)
+    x[:, 140], x[:, 20] = y, -2 * y
+    model = fit_lasso(rg.Data(x, y), Basis(), 0.1, 1, rg.Task())
+    assert np.flatnonzero(model.term_coefficients[1:]).tolist() == [20]
+    assert "“x141” at zero" in model.warnings[0]
+
+
+def test_a_spectrum_past_the_limit_on_terms_is_fitted_by_default_and_stored():
     x, y = spectra(23, 2_100)
     frame = pd.DataFrame(x, columns=[f"{400 + channel} nm" for channel in range(2_100)])
     frame.insert(0, "protein", y)
     fitted = rg.fit(frame[:20], params={"alpha": 300})
     assert (fitted.report.analysis.method, fitted.report.roles.target) == ("ridge", "protein")
     z = StandardScaler().fit(x[:20]).transform(x)
-    fitted.save(tmp_path / "spectra.regress")
-    before = fitted.predict_intervals(frame[20:])
-    after = rg.load(tmp_path / "spectra.regress").predict_intervals(frame[20:])
-    np.testing.assert_allclose(before.predicted, Ridge(300).fit(z[:20], y[:20]).predict(z[20:]))
-    np.testing.assert_array_equal(after.intervals.confidence, before.intervals.confidence)
+    model = restore_model(RidgeModel, fitted.result.pin().model)
+    peer = Ridge(300).fit(z[:20], y[:20])
+    np.testing.assert_allclose(model.predict(x[20:]), peer.predict(z[20:]))
+    bands = (each.predict_intervals(x, 0.9, None).confidence for each in (model, fitted.fit.model))
+    np.testing.assert_array_equal(*bands)
     with pytest.raises(rg.InputError, match="Ridge can fit more terms than rows"):
-        rg.fit(frame, method="multivariate")
+        fit_least_squares(fitted.fit.dataset.data, Basis(), rg.Task())
