@@ -68,7 +68,8 @@ def has_examples(page):
 
 
 def links_of(page):
-    return LINK.findall(BLOCK.sub("", page.read_text("utf-8")))
+    prose = BLOCK.sub("", page.read_text("utf-8"))
+    return LINK.findall(re.sub(r"`[^`]*`", "", prose))
 
 
 def matches(shown, printed):
