@@ -1,7 +1,7 @@
 """Nonlinear least squares on a typed formula."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import regress_core as rg
 from regress_core.solvers import linear
@@ -11,6 +11,7 @@ from regress_core.solvers.curve import (
     CurveModel,
     Parameter,
     fit_curve,
+    fit_curves,
     fit_shared,
 )
 
@@ -59,16 +60,22 @@ class Params(rg.Params):
 
 
 def fit(data: rg.Data, params: Params, task: rg.Task) -> CurveModel:
-    return fit_curve(
-        data,
-        params.formula,
-        params.parameters,
-        min(params.max_evaluations, DRAFT_EVALUATIONS) if task.draft else params.max_evaluations,
-        task,
-        profile=params.intervals == "profile",
-        from_zero=params.origin == "zero",
-        errors=params.errors,
-    )
+    return fit_curve(data, params.formula, params.parameters, task=task, **_options(params, task))
+
+
+def fit_each(groups: Sequence[rg.Data], params: Params, task: rg.Task) -> list[CurveModel | None]:
+    options = _options(params, task)
+    return fit_curves(groups, params.formula, params.parameters, task=task, **options)
+
+
+def _options(params: Params, task: rg.Task) -> dict[str, Any]:
+    most = params.max_evaluations
+    return {
+        "evaluations": min(most, DRAFT_EVALUATIONS) if task.draft else most,
+        "profile": params.intervals == "profile",
+        "from_zero": params.origin == "zero",
+        "errors": params.errors,
+    }
 
 
 def fit_groups(
@@ -100,6 +107,7 @@ def regress_methods() -> list[rg.Method]:
             suits=rg.Suits(max_predictors=1, min_numbers=1, targets=("amounts", "counts")),
             purpose="Curves",
             rank=55,
+            fit_each=fit_each,
             fit_shared=fit_groups,
         )
     ]

@@ -35,7 +35,7 @@ from regress_core.figures import list_views
 from regress_core.figures.curves import Pinned
 from regress_core.fitting.members import member_called
 from regress_core.fitting.metrics import Metrics
-from regress_core.fitting.report import Report, by_term
+from regress_core.fitting.report import GroupReport, Report, by_term
 from regress_core.fitting.run import Result, run
 from regress_core.prediction.calibration import Calibration, invert
 from regress_core.prediction.limits import Limits, limits_by_group
@@ -86,7 +86,12 @@ class Regression:
     @property
     def groups(self) -> dict[str, dict[str, Coefficient]]:
         """For each group that has a fit, its coefficients and derived quantities by name."""
-        return {group.label: group.figures for group in self.report.groups if group.report}
+        return {group.label: group.figures for group in self._group_reports if group.report}
+
+    @cached_property
+    def _group_reports(self) -> tuple[GroupReport, ...]:
+        """Without the tests of whether they differ, which fit every group several times more."""
+        return self.result.report(quick=True).groups
 
     @property
     def metrics(self) -> Metrics:

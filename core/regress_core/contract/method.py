@@ -66,6 +66,8 @@ class Method:
     - `refit_on_load`: the model cannot be saved without pickle, so a project fits it again.
     - `predict_folds(data, params, fold_of_row, task)`: a shortcut for cross-validation. It gives
       each row the prediction of a fit to all other folds, or returns None to have them refitted.
+    - `fit_each(groups, params, task)`: a shortcut for a fit by group. For each group's data it
+      gives the model that `fit` would, or None to leave that one to `fit`.
     - `fit_shared(groups, params, starts, also, task)`: a model for each group's data, sharing the
       parameters that `params` ask for and those named in `also`, or None if that is none. `starts`
       are the groups' present models. In either list, None is a group that has no model.
@@ -89,6 +91,7 @@ class Method:
     threads_from: int | None = None
     refit_on_load: bool = False
     predict_folds: Callable[[Data, Any, Array, Task], Array | None] | None = None
+    fit_each: Callable[[Sequence[Data], Any, Task], Sequence[Model | None]] | None = None
     fit_shared: Callable[..., Sequence[Model | None] | None] | None = None
 
     @property

@@ -145,10 +145,11 @@ def _by_refitting(
 ) -> Iterator[_Extra]:
     method, params = members[0].method, members[0].params
     groups, starts = [each.dataset.data for each in members], [each.model for each in members]
+    scoring = task.quiet().for_predictions()
     for term in terms:
         extra = math.nan
         with suppress(RegressError):
-            models = checked_shared(method, groups, params, starts, [term], task.quiet())
+            models = checked_shared(method, groups, params, starts, [term], scoring)
             if models and all(models):
                 extra = _sum_of_squares(method, list(filter(None, models)), groups) - rss
         yield _Extra(term, extra, len(members) - 1)

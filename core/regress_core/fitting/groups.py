@@ -5,6 +5,7 @@ method never sees that column, and whatever asks a model about rows works on gro
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -30,6 +31,7 @@ from regress_core.solvers.jobs import fits_at_once, run_jobs
 
 T = TypeVar("T")
 
+FEWEST_ROWS = 2
 MAX_REMARKS = 8
 
 
@@ -185,9 +187,7 @@ class _EachGroup:
 
     def __call__(self, data: Data, params: Params, task: Task) -> GroupedModel:
         parts = {code: part for code, (_, part) in data.cached(split_groups).items()}
-        jobs = [partial(self._fit_one, part, params) for part in parts.values()]
-        at_once = fits_at_once(self.method, data, len(parts))
-        found = dict(zip(parts, run_jobs(jobs, task, at_once=at_once), strict=True))
+        found = self._fit_apart(parts, params, task, fits_at_once(self.method, data, len(parts)))
         alone = [each if isinstance(each, Model) else None for each in found.values()]
         together = any(alone) and guard.checked_shared(
             self.method, list(parts.values()), params, alone, (), task.quiet()
@@ -211,11 +211,26 @@ class _EachGroup:
             pooled=bool(together),
         )
 
+    def _fit_apart(
+        self, parts: Mapping[int, Data], params: Params, task: Task, at_once: int
+    ) -> dict[int, Model | InputError]:
+        """By the method's shortcut as far as that goes, and else one by one."""
+        ready = {code: part for code, part in parts.items() if len(part.y) >= FEWEST_ROWS}
+        found: dict[int, Model | InputError] = {}
+        with suppress(InputError, PluginError):  # one by one, the group at fault will show
+            models = guard.checked_each(self.method, list(ready.values()), params, task)
+            found = {code: model for code, model in zip(ready, models, strict=True) if model}
+        left = [code for code in parts if code not in found]
+        jobs = [partial(self._fit_one, parts[code], params) for code in left]
+        rest = task.part(len(found) / len(parts), 1)
+        found.update(zip(left, run_jobs(jobs, rest, at_once=at_once), strict=True))
+        return {code: found[code] for code in parts}
+
     def _fit_one(self, part: Data, params: Params, task: Task) -> Model | InputError:
         task.progress(0)
-        if len(part.y) < 2:
+        if len(part.y) < FEWEST_ROWS:
             return InputError(
-                f"A fit needs at least 2 rows, and it has {count(len(part.y), 'row')}."
+                f"A fit needs at least {FEWEST_ROWS} rows, and it has {count(len(part.y), 'row')}."
             )
         try:
             return guard.checked_fit(self.method, part, params, task)

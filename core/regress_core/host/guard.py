@@ -112,6 +112,16 @@ def checked_fit(method: Method, data: Data, params: Params, task: Task) -> Model
     return _declared(method, model)
 
 
+def checked_each(
+    method: Method, groups: Sequence[Data], params: Params, task: Task
+) -> list[Model | None]:
+    """The models that the method's shortcut gives, with None for each group that it leaves."""
+    if method.fit_each is None:
+        return [None] * len(groups)
+    with _checking(method, "fit_each"):
+        return _one_for_each(method, method.fit_each(groups, params, task), groups)
+
+
 def checked_shared(
     method: Method,
     groups: Sequence[Data],
@@ -125,10 +135,14 @@ def checked_shared(
         return None
     with _checking(method, "fit_shared"):
         found = method.fit_shared(groups, params, starts, also, task)
-        if found is None:
-            return None
-        if len(found) != len(groups):
-            raise Malformed("must have a model, or None, for each group")
+        return None if found is None else _one_for_each(method, found, groups)
+
+
+def _one_for_each(
+    method: Method, found: Sequence[object], groups: Sequence[Data]
+) -> list[Model | None]:
+    if len(found) != len(groups):
+        raise Malformed("must have a model, or None, for each group")
     return [None if model is None else _declared(method, model) for model in found]
 
 

@@ -111,8 +111,9 @@ def fit_robust(
             start = problem.solve(huber, start, task.part(0.1, 0.4, draft=True)).coefficients
         found = problem.solve(loss, start, task.part(0.4, 0.95), scale)
         weights = loss.weights(found.scaled)
-        # Rejected rows far out in x would otherwise narrow the errors.
-        root = problem.kept_root(weights, task.quiet()) if name == "mm" else axes
+        root = None if task.predictions_only else axes
+        if name == "mm" and root is not None:  # rejected rows far out would narrow the errors
+            root = problem.kept_root(weights, task.quiet())
 
     n_flagged = int(np.count_nonzero(weights < FLAGGED_WEIGHT))
     warnings, uncertainty = list(plain.warnings), None

@@ -109,7 +109,7 @@ def fit_and_score(
     """Fit `training`, and predict `x`: the `cases` in its coding."""
     task.progress(0)
     draft = len(training.data.y) > DRAFT_ROWS
-    fit = fit_dataset(training, method, params, task.part(0, 1, draft=draft))
+    fit = fit_dataset(training, method, params, task.part(0, 1, draft=draft).for_predictions())
     with np.errstate(over="ignore"):
         own = training_loss(fit, fit.predict_used(task.quiet()), loss)
     return FoldResult(own, score(cases, predict_cases(fit, cases, x), loss, part=True))

@@ -214,7 +214,7 @@ def _predict_fold(
 ) -> Array:
     try:
         training = dataset.subset(splits.training(fold), task.quiet())
-        fit = fit_dataset(training, method, params, task)
+        fit = fit_dataset(training, method, params, task.for_predictions())
         return predict(fit, splits.cases.in_fold(fold))
     except RegressError as error:
         kind = PluginError if isinstance(error, PluginError) else InputError

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import quoted
@@ -22,7 +23,7 @@ class Formula:
     n_columns: int
     parameters: tuple[str, ...]
 
-    @property
+    @cached_property
     def column(self) -> int:
         """The first column that it uses: a law's only one."""
         return min(variables_in(self.tree))
@@ -44,16 +45,32 @@ def parse_formula(
     x stands for (x − `origin`) / `unit`. Each of `first_levels` stands for 1 less the columns
     of its category's other levels. Each of `misnomers` is refused, with its advice.
     """
+    levels = tuple((name, tuple(others)) for name, others in (first_levels or {}).items())
+    advice = tuple((misnomers or {}).items())
+    return _parse(text, tuple(columns.items()), n_columns, target, origin, unit, levels, advice)
+
+
+@lru_cache(maxsize=64)  # every group and every fold asks for the same
+def _parse(
+    text: str,
+    columns: Sequence[tuple[str, int]],
+    n_columns: int,
+    target: str,
+    origin: float,
+    unit: float,
+    first_levels: Sequence[tuple[str, Sequence[int]]],
+    misnomers: Sequence[tuple[str, str]],
+) -> Formula:
     parameters: dict[str, int] = {}
-    names: dict[str, Expression] = {name: Variable(index) for name, index in columns.items()}
+    names: dict[str, Expression] = {name: Variable(index) for name, index in columns}
     if origin:
         names["x"] = names["x"] - origin if origin > 0 else names["x"] + -origin
     if unit != 1:
         names["x"] /= unit
-    for name, others in (first_levels or {}).items():
+    for name, others in first_levels:
         if others:
             names.setdefault(name, 1 - total(map(Variable, others)))
-    usable, advice = quoted(list(names)), misnomers or {}
+    usable, advice = quoted(list(names)), dict(misnomers)
 
     def parameter(name: str, is_quoted: bool) -> Expression:
         if is_quoted and (stem := name.partition("=")[0].strip()) in advice:

@@ -23,9 +23,20 @@ from regress_core.solvers.curve.formula import Formula, parse_formula
 from regress_core.solvers.curve.laws import law_of
 from regress_core.solvers.curve.problem import ROOM_FOR_INTERMEDIATES, CurveProblem, linearize
 from regress_core.solvers.curve.profile import profile_intervals
-from regress_core.solvers.errors import Covariance, ErrorChoice, Linearized, choose_covariance
+from regress_core.solvers.errors import (
+    Covariance,
+    ErrorChoice,
+    Linearized,
+    chi_squared_statistics,
+    choose_covariance,
+)
 from regress_core.solvers.errors.wording import name_least_squares, name_wald_intervals
-from regress_core.solvers.linear import row_chunks, t_intervals
+from regress_core.solvers.linear import (
+    information_criteria,
+    residual_statistics,
+    row_chunks,
+    t_intervals,
+)
 from regress_core.solvers.linear.inference import normal_log_likelihood
 
 NAME_LENGTH = 40
@@ -275,6 +286,17 @@ class CurveModel(Model):
     def _variance(self) -> float | None:
         rss = self.rss if self.pooled_rss is None else self.pooled_rss
         return rss / self.residual_df if self.converged and self.residual_df > 0 else None
+
+
+def statistics_of(
+    data: Data, rss: float, n_rows: int, df: int, total_log_weight: float
+) -> tuple[Statistic, ...]:
+    """Of a fit to `n_rows`, of which `data` may be one group."""
+    return (
+        *chi_squared_statistics(data, rss, df),
+        *residual_statistics(rss, df),
+        *information_criteria(rss, n_rows, n_rows - df, total_log_weight),
+    )
 
 
 def _abridged(text: str) -> str:

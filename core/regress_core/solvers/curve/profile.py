@@ -95,7 +95,7 @@ def _advance(
     points[np.arange(len(points)), held.astype(int)] = trials
     tolerance = TOLERANCE * margin**2 / (least + margin**2)
     points, sums = refine(
-        problem, points, free, STEPS, tolerance, held=held.astype(int), damping=1e-7
+        [problem], points, free, STEPS, tolerance, held=held.astype(int), damping=1e-7
     )
     for index, end in enumerate(ends):
         best = min(index, index + len(ends), key=sums.__getitem__)

@@ -33,7 +33,7 @@ def rein_in(
     for position, parameter in enumerate(others):
         points[position, :, parameter] *= RETREATS
     points = np.clip(points.reshape(-1, len(values)), problem.lower, problem.upper)
-    points, sums = complete(sample, points, linear)
+    points, sums = complete([sample], points, linear)
     allowance = 1 + 1 / max(len(problem.data.y) - len(free), 1)
     close = points[sums <= sample.residual_norm(values) ** 2 * allowance]
     if not len(close):

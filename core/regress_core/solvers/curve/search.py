@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,8 @@ LEAST_PATIENCE, HOPELESS_PATIENCE = 50, 8
 POLISHING_STEPS = 60
 CRAWL = 0.01  # of one row's share of the sum of squares: no test could tell such a gain from none
 CONVERGED_OFFSET, POLISHED_OFFSET = 1e-6, 1e-12
+IDENTIFIABLE = 1e-12  # the least singular value of the scaled Jacobian that counts
+SHARE_IN_NULL_SPACE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,32 @@ class CurveSolution:
     @property
     def residual_norm(self) -> float:
         return float(np.hypot.reduce(self.factor[:, -1], initial=0.0))
+
+    @cached_property
+    def covariance_root(self) -> Array:
+        """L with LLᵀ = (JᵀWJ)⁺, which has as many columns as J has rank."""
+        norms, singular, directions = self._spectrum
+        kept = singular > IDENTIFIABLE
+        root = np.zeros((len(self.values), np.count_nonzero(kept)))
+        with np.errstate(over="ignore"):
+            root[self.free] = directions[kept].T / singular[kept] / norms[:, None]
+        return root
+
+    @cached_property
+    def determined(self) -> Array:
+        """Which of all the parameters the data determine."""
+        _, singular, directions = self._spectrum
+        loose = np.linalg.norm(directions[singular <= IDENTIFIABLE], axis=0)
+        determined = np.zeros(len(self.values), dtype=bool)
+        determined[self.free] = loose < SHARE_IN_NULL_SPACE
+        return determined
+
+    @cached_property
+    def _spectrum(self) -> tuple[Array, Array, Array]:
+        """The lengths of J's columns and, without them, its singular values and directions."""
+        norms = column_norms(jacobian := self.factor[:-1, :-1])
+        _, singular, directions = np.linalg.svd(jacobian / norms)
+        return norms, singular, directions
 
 
 def solve(
@@ -171,8 +199,11 @@ def polish(problem: CurveProblem, values: Array, free: Sequence[int]) -> CurveSo
     A search by the sum of squares stalls at half the digits, because the sum is flat at its
     minimum. The part of the residual that a step could still remove, ‖Qᵀr‖, is not.
     """
-    values, inside = _settle_on_bounds(problem, values, list(free))
+    inside = list(free)
     factor = problem.factor(values, inside)
+    if on_bounds := _settle_on_bounds(problem, values, inside, factor):
+        values, inside = on_bounds
+        factor = problem.factor(values, inside)
     if not np.isfinite(factor).all():
         return CurveSolution(values, inside, np.nan_to_num(factor, posinf=0, neginf=0), False)
     step, removable = _gauss_newton(factor)
@@ -212,19 +243,20 @@ def _rounding(problem: CurveProblem) -> float:
 
 
 def _settle_on_bounds(
-    problem: CurveProblem, values: Array, free: list[int]
-) -> tuple[Array, list[int]]:
-    """Put on its bound each parameter that presses against one, and list the others."""
+    problem: CurveProblem, values: Array, free: list[int], factor: Array
+) -> tuple[Array, list[int]] | None:
+    """Put on its bound each parameter that presses against one, if any, and list the others."""
     if np.isinf(problem.lower[free]).all() and np.isinf(problem.upper[free]).all():
-        return values, free
-    factor = problem.factor(values, free)
+        return None
     norms = column_norms(factor[:, :-1])
     downhill = (factor[:, :-1] / norms).T @ factor[:, -1]
     bound = np.where(downhill > 0, problem.upper[free], problem.lower[free])
     pressing = np.abs(bound - values[free]) * norms <= np.abs(downhill)
+    if not pressing.any():
+        return None
     settled = values.copy()
     settled[free] = np.where(pressing, bound, values[free])
     ceiling = problem.residual_norm(values) * (1 + 1e-9) + _rounding(problem)
     if problem.residual_norm(settled) > ceiling:
-        return values, free
+        return None
     return settled, [parameter for parameter, held in zip(free, pressing, strict=True) if not held]

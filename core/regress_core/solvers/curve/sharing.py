@@ -12,17 +12,16 @@ from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.contract.estimates import row_lengths, t_quantile
 from regress_core.contract.role import SIGMA, SIGMA_X
-from regress_core.solvers.curve.fitting import remark_on_measure
 from regress_core.solvers.curve.joint import JointProblem
 from regress_core.solvers.curve.joint_errors import MOST_GROUPS, joint_covariances
 from regress_core.solvers.curve.joint_profile import joint_profiles
-from regress_core.solvers.curve.model import CurveModel
-from regress_core.solvers.errors import Covariance, ErrorChoice, chi_squared_statistics
+from regress_core.solvers.curve.model import CurveModel, statistics_of
+from regress_core.solvers.curve.posing import limits_of
+from regress_core.solvers.curve.remarks import remark_on_measure
+from regress_core.solvers.curve.search import IDENTIFIABLE, SHARE_IN_NULL_SPACE
+from regress_core.solvers.errors import Covariance, ErrorChoice
 from regress_core.solvers.errors.known import judge_sigma
-from regress_core.solvers.linear import information_criteria, residual_statistics
 
-IDENTIFIABLE = 1e-12  # the least singular value of the scaled Jacobian that counts
-SHARE_IN_NULL_SPACE = 1e-6
 NOT_CONVERGED = (
     "The fit with shared parameters did not converge, so these are only the best values reached, "
     "with no standard errors."
@@ -50,8 +49,7 @@ def fit_shared(
     """
     first = next(filter(None, starts))
     names = first.formula.parameters
-    lower, upper = np.reshape([row.bounds for row in first.settings], (-1, 2)).T
-    free = [i for i, row in enumerate(first.settings) if not row.fixed and lower[i] < upper[i]]
+    lower, upper, free = limits_of(first.settings)
     shared = [i for i in free if names[i] in ticked]
     if not shared:
         return None
@@ -98,11 +96,7 @@ def fit_shared(
     total_log_weight = float(np.log(problem.weights).sum())
     df = n_rows - rank
     known, reason = _trust_sigma(groups[0], errors, rss, df)
-    statistics = (
-        *chi_squared_statistics(groups[0], rss, df),
-        *residual_statistics(rss, df),
-        *information_criteria(rss, n_rows, rank, total_log_weight),
-    )
+    statistics = statistics_of(groups[0], rss, n_rows, df, total_log_weight)
     remarks = []
     if strays := [name for name in ticked if name not in names]:
         remarks.append(f"Cannot share {quoted(strays)}: the formula has {quoted(names)}.")
@@ -143,7 +137,7 @@ def fit_shared(
         }
         fitted.append(start.model_copy(update=solution))
 
-    if not known and errors != "classical":
+    if not (known or errors == "classical" or task.predictions_only):
         fitted = _with_errors(fitted, [groups[i] for i in members], len(shared), errors, task)
     ends = np.full((*values.shape, 2), np.nan)
     if profile and converged.all() and df > 0 and _assumes_even_scatter(fitted[0].covariance):

@@ -35,42 +35,61 @@ SPLITS = (0.4, 0.9)  # widths, either side of the centre
 LEAST_EXPLAINED = 0.5
 
 
-def find_starts(problem: CurveProblem, given: Array, law: Law | None = None) -> Array:
-    """`given`, with a value in the place of each NaN."""
-    unknown = [int(parameter) for parameter in np.flatnonzero(np.isnan(given))]
-    if not unknown:
+def guess_starts(problems: Sequence[CurveProblem], given: Array, law: Law) -> list[Array | None]:
+    """For each of like `problems`, the best of every combination of the law's guesses, refined.
+
+    It is None where the law lacks a guess, or nothing is left to find.
+    """
+    search, samples = _Search(problems[0], given), [each.sample(REFINING_ROWS) for each in problems]
+    found: list[Array | None] = [None] * len(problems)
+    grids = {}
+    for index, sample in enumerate(samples if search.unknown else ()):
+        if all(map(len, guesses := law_guesses(law, sample, search.drawn))):
+            grids[index] = list(itertools.product(*guesses))
+    if not grids:
+        return found
+    samples, drawn = [samples[index] for index in grids], np.array(list(grids.values()))
+    points = np.tile(search.blank, (*drawn.shape[:2], 1))
+    points[..., search.drawn] = drawn
+    points = np.clip(points, search.problem.lower, search.problem.upper)
+    points, sums = complete(samples, points.reshape(-1, len(given)), search.linear)
+    # Where fewer curves are distinct, some run twice, so that every problem has as many.
+    finalists = [
+        np.resize(_best(*each, GUESS_FINALISTS), (GUESS_FINALISTS, len(given)))
+        for each in _dealt(points, sums, len(grids))
+    ]
+    points, sums = refine(
+        samples, np.vstack(finalists), search.unknown, GUESS_STEPS, 1e-4, race=True
+    )
+    for index, each in zip(grids, _dealt(points, sums, len(grids)), strict=True):
+        found[index] = _winner(*each)
+    return found
+
+
+def find_starts(problem: CurveProblem, given: Array, guess: Array | None) -> Array:
+    """`given`, with a value in the place of each NaN: those of the `guess`, if it fits well."""
+    search, best = _Search(problem, given), guess
+    if not search.unknown:
         return given
-    search = _Search(problem, unknown)
-    blank = np.clip(np.nan_to_num(given), problem.lower, problem.upper)
-    best = search.from_guesses(blank, law) if law else None
     if best is None:
-        best = search.afresh(blank)
+        best = search.afresh()
     elif not _fits_well(search.sample, best):
-        best = min(search.afresh(blank), best, key=search.sample.residual_norm)
+        best = min(search.afresh(), best, key=search.sample.residual_norm)
     return tidy(search.sample, best, search.linear, search.drawn)
 
 
 class _Search:
-    """The ways of finding values for the `unknown` parameters of a problem."""
+    """The ways of finding values for the parameters of a problem that are not `given`."""
 
-    def __init__(self, problem: CurveProblem, unknown: list[int]) -> None:
-        self.problem, self.unknown = problem, unknown
-        self.sample = problem.sample(REFINING_ROWS)
-        self.linear = problem.linear_among(unknown)
-        self.drawn = [parameter for parameter in unknown if parameter not in self.linear]
+    def __init__(self, problem: CurveProblem, given: Array) -> None:
+        self.problem, self.sample = problem, problem.sample(REFINING_ROWS)
+        self.unknown: list[int] = np.flatnonzero(np.isnan(given)).tolist()
+        self.blank = np.clip(np.where(np.isnan(given), 0, given), problem.lower, problem.upper)
+        self.linear = problem.linear_among(self.unknown)
+        self.drawn = [parameter for parameter in self.unknown if parameter not in self.linear]
 
-    def from_guesses(self, blank: Array, law: Law) -> Array | None:
-        """The best of every combination of the law's guesses, or None if it lacks some."""
-        guesses = law_guesses(law, self.sample, self.drawn)
-        if not all(map(len, guesses)):
-            return None
-        points = np.tile(blank, (math.prod(map(len, guesses)), 1))
-        points[:, self.drawn] = list(itertools.product(*guesses))
-        points = np.clip(points, self.problem.lower, self.problem.upper)
-        points = _best(*complete(self.sample, points, self.linear), GUESS_FINALISTS)
-        return _winner(*refine(self.sample, points, self.unknown, GUESS_STEPS, 1e-4, race=True))
-
-    def afresh(self, blank: Array) -> Array:
+    def afresh(self) -> Array:
+        blank = self.blank
         self._rng = np.random.default_rng(0)
         self._dimensions = infer_dimensions(self.problem.formula)
         self._wide = self.problem.sample(GUESSING_ROWS)
@@ -112,10 +131,10 @@ class _Search:
         sample = replace(self.sample, formula=sum_of(formula, [*placed, part]))
         screen = replace(self.problem.sample(SCREENING_ROWS), formula=sample.formula)
         n_finalists = min(FINALISTS_PER_PARAMETER * len(drawn) + 1, MAX_FINALISTS)
-        points = _best(*complete(screen, points, linear), n_finalists // (2 if placed else 1))
+        points = _best(*complete([screen], points, linear), n_finalists // (2 if placed else 1))
         points = np.vstack([points, *self._splits(values, placed, part)])
-        points = _best(*refine(screen, points, unknown, HEAT_STEPS, 1e-4), n_finalists // 4 + 1)
-        return _winner(*refine(sample, points, unknown, FINAL_STEPS, 1e-6))
+        points = _best(*refine([screen], points, unknown, HEAT_STEPS, 1e-4), n_finalists // 4 + 1)
+        return _winner(*refine([sample], points, unknown, FINAL_STEPS, 1e-6))
 
     def _splits(
         self, values: Array, placed: Sequence[Component], part: Component
@@ -142,6 +161,12 @@ class _Search:
                 point[centre] += shift * width
                 point[slots[own.index(centre)]] -= shift * width
                 yield np.clip(point, self.problem.lower, self.problem.upper)
+
+
+def _dealt(points: Array, sums: Array, n_problems: int) -> Iterator[tuple[Array, Array]]:
+    """Each problem's share."""
+    shares = points.reshape(n_problems, -1, points.shape[1]), sums.reshape(n_problems, -1)
+    return zip(*shares, strict=True)
 
 
 def _winner(points: Array, sums: Array) -> Array:

@@ -1,6 +1,7 @@
 """Least squares by gradient descent, held against the closed form."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -10,11 +11,18 @@ from regress_core.base.formatting import count, format_number
 from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.contract.model import Statistic
+from regress_core.contract.views import View
 from regress_core.solvers.descent import optimizer
 from regress_core.solvers.descent.bowl import Bowl
 from regress_core.solvers.descent.model import DescentModel
 from regress_core.solvers.descent.views import replay_divergence
-from regress_core.solvers.linear import Basis, ErrorChoice, factor_of, fit_least_squares
+from regress_core.solvers.linear import (
+    Basis,
+    ErrorChoice,
+    LeastSquaresModel,
+    factor_of,
+    fit_least_squares,
+)
 
 RuleName: TypeAlias = Literal["auto", "fixed", "decaying", "golden", "quadratic"]
 
@@ -46,10 +54,8 @@ def fit_by_descent(
 
     The rule "auto" takes a given `step` as fixed, and without one searches along the gradient.
     """
-    closed = fit_least_squares(data, Basis(), task.part(0, 0.3, draft=True))
+    closed, bowl = data.cached(_closed_form_and_bowl, standardize, task=task.part(0, 0.3))
     factor = factor_of(data, Basis(), task.quiet())
-    kept = [index for index in range(factor.design.width) if index not in closed.dropped]
-    bowl = Bowl.of(factor, kept, standardize=standardize)
     start, limit = np.zeros(len(bowl.terms)), bowl.stable_limit()
 
     chosen, notes = {}, []
@@ -64,6 +70,8 @@ def fit_by_descent(
     elif rule in ("golden", "quadratic"):
         notes.append("A line search finds its own steps: λ is only the first that it tries.")
     unstable = rule == "fixed" and step >= limit
+    if unstable and task.predictions_only:
+        raise _divergence(step, limit)
     if unstable:  # and so run only to be drawn
         max_iterations, tolerance = min(max_iterations, optimizer.EVERY_ITERATION_UP_TO), 0
     if tolerance is None:
@@ -82,10 +90,11 @@ def fit_by_descent(
         max_iterations=max_iterations,
         task=task.part(0.3, 1),
         leap=leap,
+        record=not task.predictions_only,
     )
     climbed = step >= limit and path.values[-1] > path.values[0]
     if unstable or climbed or path.outcome == "diverged":
-        raise _divergence(bowl, path, step, limit)
+        raise _divergence(step, limit, replay_divergence(bowl, path) if step >= limit else ())
 
     coefficients = bowl.coefficients(path.points[-1])
     gap = float(np.linalg.norm(factor.r @ (coefficients - closed.coefficients)))
@@ -116,7 +125,16 @@ def fit_by_descent(
     return model.model_copy(update={"statistics": statistics})
 
 
-def _divergence(bowl: Bowl, path: optimizer.DescentPath, step: float, limit: float) -> InputError:
+def _closed_form_and_bowl(
+    data: Data, standardize: bool, task: Task
+) -> tuple[LeastSquaresModel, Bowl]:
+    closed = fit_least_squares(data, Basis(), task.part(0, 1, draft=True))
+    factor = factor_of(data, Basis(), task.quiet())
+    kept = [index for index in range(factor.design.width) if index not in closed.dropped]
+    return closed, Bowl.of(factor, kept, standardize=standardize)
+
+
+def _divergence(step: float, limit: float, views: Sequence[View] = ()) -> InputError:
     if step < limit:
         return InputError(
             "On these raw columns the gradient is too large to square. Standardise them.",
@@ -126,7 +144,7 @@ def _divergence(bowl: Bowl, path: optimizer.DescentPath, step: float, limit: flo
         f"The descent diverges with a step of {format_number(step)}. "
         f"Choose one below the stable limit of {format_number(limit)}, or a line search.",
         parameter="step",
-        views=replay_divergence(bowl, path),
+        views=views,
     )
 
 

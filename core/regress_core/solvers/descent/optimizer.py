@@ -26,7 +26,7 @@ SECTION_TOLERANCE = 1e-3
 MAX_RESCALINGS = 200
 EVERY_ITERATION_UP_TO = 200
 RECORDING_GROWTH = 1.04
-LONGEST_LEAP = 1_024
+LONGEST_LEAP = 4_096
 
 
 class DescentPath(Frozen):
@@ -149,10 +149,14 @@ def descend(
     max_iterations: int,
     task: Task,
     leap: Leap | None = None,
+    record: bool = True,
 ) -> DescentPath:
-    """A `leap` must agree with `rule`. It takes at once the iterations that are not recorded."""
+    """A `leap` must agree with `rule`. It takes at once the iterations that are not recorded.
+
+    Without `record`, the path has only its two ends.
+    """
     records = []
-    point, iteration, next_record = start, 0, 0
+    point, iteration, next_record, longest = start, 0, 0, LONGEST_LEAP
     outcome: Ending | None = None
     with np.errstate(all="ignore"):
         while outcome is None:
@@ -170,16 +174,17 @@ def descend(
                 records.append((iteration, point, objective(point), math.sqrt(steepness)))
                 early = iteration < EVERY_ITERATION_UP_TO
                 next_record = iteration + 1 if early else int(iteration * RECORDING_GROWTH)
+                next_record = next_record if record else max_iterations
             if outcome is None:
                 if leap or iteration % 16 == 0:
                     task.progress(iteration / max_iterations)
-                length = min(next_record - iteration, max_iterations - iteration, LONGEST_LEAP)
+                length = min(next_record - iteration, max_iterations - iteration, longest)
                 while leap and length > 1:
                     landing = point + leap(iteration, length, downhill)
                     if tolerance < np.linalg.norm(gradient(landing)) < math.inf:
                         point, iteration = landing, iteration + length
                         break
-                    length //= 2  # the descent ends on the way, and must stop just there
+                    longest = length = length // 2  # the descent ends on the way, just there
                 else:
                     point, iteration = point + step * downhill, iteration + 1
     iterations, points, values, norms = map(np.array, zip(*records, strict=True))

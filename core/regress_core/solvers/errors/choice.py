@@ -61,7 +61,7 @@ def choose_covariance(
     if choice not in possible_errors(fit.data):
         raise InputError(NEEDS[choice], parameter="errors")
     roles = fit.data.roles
-    if choice == "classical" or not fit.root.size:
+    if choice == "classical" or task.predictions_only or not fit.root.size:
         return _classical(fit)
     if choice == "known":
         return _known(fit)
