@@ -73,3 +73,14 @@ def test_a_file_that_a_worker_still_maps_is_deleted_later(tmp_path, monkeypatch)
     while list(tmp_path.iterdir()) and time.monotonic() < deadline:
         window.loads(worker.dumps("the next message"))
     assert not list(tmp_path.iterdir())
+
+
+def test_an_array_kept_from_a_request_is_not_named_after_the_window_has_dropped_it(tmp_path):
+    window, worker = Spool(tmp_path, owner=True), Spool(tmp_path, owner=False)
+    shown = window.loads(worker.dumps(np.arange(LARGE_BYTES)))
+    (first,) = tmp_path.iterdir()
+    with worker.borrowing():
+        kept = worker.loads(window.dumps(shown))
+        assert first.name.encode() in worker.dumps(kept)
+    answer = worker.dumps(kept)
+    assert first.name.encode() not in answer and np.array_equal(window.loads(answer), shown)

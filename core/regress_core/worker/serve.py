@@ -47,7 +47,8 @@ def serve(connection: Connection, folder: Path) -> None:
                 spool.forget_names()
                 workbench.adopt(spool.loads(connection.recv_bytes()))
             elif payload != CANCEL:  # which came too late to matter
-                finished = _Run(connection, spool).perform(spool.loads(payload), workbench)
+                with spool.borrowing():
+                    finished = _Run(connection, spool).perform(spool.loads(payload), workbench)
                 connection.send_bytes(spool.dumps(finished))
     _exit_with_parent(folder)
 

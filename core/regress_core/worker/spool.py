@@ -9,7 +9,9 @@ import pickle
 import threading
 import time
 import weakref
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -45,36 +47,33 @@ class Spool:
         self._retry_at = 0.0
 
     def dumps(self, message: object) -> bytes:
-        spool, stream = self, io.BytesIO()
+        stream = io.BytesIO()
         written: list[Path] = []
-
-        class Pickler(pickle.Pickler):
-            def persistent_id(self, value: Any) -> str | None:
-                large = isinstance(value, np.ndarray) and value.nbytes >= LARGE_BYTES
-                if not large or value.dtype.hasobject:
-                    return None
-                return spool._restored(value) if spool._owner else spool._stored(value, written)
-
+        name_of = self._restored if self._owner else partial(self._stored, written=written)
         try:
-            Pickler(stream, pickle.HIGHEST_PROTOCOL).dump(message)
-        except NoRoom:
+            _Pickler(stream, name_of).dump(message)
+        except Exception:
             for path in written:
                 self._delete(path)
             raise
         return stream.getvalue()
 
     def loads(self, payload: bytes) -> Any:
-        spool = self
-
-        class Unpickler(pickle.Unpickler):
-            def persistent_load(self, name: str) -> Array:
-                return spool._map(name)
-
         if self._undeleted and time.monotonic() > self._retry_at:
             self._retry_at = time.monotonic() + RETRY_SECONDS
             for path in self._undeleted.copy():
                 self._delete(path)
-        return Unpickler(io.BytesIO(payload)).load()
+        return _Unpickler(io.BytesIO(payload), self._map).load()
+
+    @contextmanager
+    def borrowing(self) -> Iterator[None]:
+        """For a worker: the window vouches for a request's files only until it is finished."""
+        lasting = set(self._names)
+        try:
+            yield
+        finally:
+            for layout in set(self._names) - lasting:
+                self._names.pop(layout, None)
 
     def forget_names(self) -> None:
         """For a worker, when the window stops vouching for the files that it has sent so far."""
@@ -137,6 +136,39 @@ class Spool:
             self._undeleted.discard(path)
         except OSError:  # on Windows a worker still maps it, perhaps until its next job
             self._undeleted.add(path)
+
+
+class _Pickler(pickle.Pickler):
+    """A pickler that writes a large array as the name of its file, if it is given one.
+
+    `persistent_id` would be called for every number and string too.
+    """
+
+    def __init__(self, stream: io.BytesIO, name_of: Callable[[Array], str | None]) -> None:
+        super().__init__(stream, pickle.HIGHEST_PROTOCOL)
+        self._name_of = name_of
+
+    def reducer_override(self, value: Any) -> Any:
+        large = isinstance(value, np.ndarray) and value.nbytes >= LARGE_BYTES
+        if large and not value.dtype.hasobject and (name := self._name_of(value)):
+            return _InFile, (name,)
+        return NotImplemented
+
+
+class _InFile:
+    """In a pickle, the stand-in for whatever maps the files at the other end."""
+
+
+class _Unpickler(pickle.Unpickler):
+    """An unpickler that maps the files that `_Pickler` named."""
+
+    def __init__(self, stream: io.BytesIO, map_file: Callable[[str], Array]) -> None:
+        super().__init__(stream)
+        self._map_file = map_file
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return self._map_file if found is _InFile else found
 
 
 def _layout(array: Array) -> Hashable:
