@@ -34,10 +34,8 @@ window.resize(1366, 740)
 window.show()
 """
 OUR_WINDOW = """
-import regress_gui.launch
-from regress_gui.shell.application import create_application, open_window
-application = create_application()
-window = open_window()
+from regress_gui.launch import start
+application, window = start()
 """
 
 

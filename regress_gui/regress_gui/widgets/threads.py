@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
@@ -56,6 +57,13 @@ def collect_garbage_on_this_thread(parent: QObject) -> None:
             gc.collect(max(generations))
 
     gc.disable()
+    gc.freeze()
     timer = QTimer(parent, interval=COLLECT_MS)
     timer.timeout.connect(collect)
     timer.start()
+
+
+@cache
+def freeze_modules() -> None:
+    """Once the last are imported, spare them the collector: a pass over them stalls the window."""
+    gc.freeze()
