@@ -68,7 +68,7 @@ def stall_row(app: Driver, path: Path, size: str, *, sweep: bool) -> Sequence[st
 
 
 def sweep_alpha(app: Driver) -> None:
-    app.show("Tune")
+    app.panels.show_tab("tune")  # with no wait for its first sweep, of the degree
     app.pick(app.tabs.tune.vary, app.control("alpha").field.title)
     assert app.tabs.tune.answer.is_current
     app.show("Fit")

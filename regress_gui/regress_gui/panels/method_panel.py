@@ -43,7 +43,7 @@ class MethodPanel(Scrolling):
         self._document.methods_changed.connect(self._list_methods)
         self._document.opened.connect(self._chosen.clear)
         self._document.changed.connect(self._show)
-        live.changed.connect(self._show)
+        live.changed.connect(self._show_outcome)
         self._list_methods()
 
     def _list_methods(self) -> None:
@@ -61,6 +61,14 @@ class MethodPanel(Scrolling):
         self.defaults.setVisible(bool(method and analysis.params != method.defaults))
         self.presets.show_method(method)
         if self.form:
+            self._show_values(self.form)
+
+    def _show_outcome(self) -> None:
+        """What the fit chose or refused, which is seldom news while a slider moves."""
+        live = self._live
+        chosen = live.report.summary.chosen if live.report and live.is_current else self._chosen
+        news = live.failure is not self._failure or chosen != self._chosen
+        if news and self.form and self._method is self._document.method:
             self._show_values(self.form)
 
     def _show_values(self, form: ParamsForm) -> None:

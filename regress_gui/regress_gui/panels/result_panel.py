@@ -32,7 +32,7 @@ from regress_gui.widgets.layouts import Fold, Scrolling, boxed, column, row
 from regress_gui.widgets.result_card import ResultCard
 from regress_gui.widgets.result_table import ResultGrid
 
-DRAGGING_MS = 100
+DRAGGING_MS, EARLY_MS = 150, 50
 
 
 class ResultPanel(Scrolling):
@@ -96,18 +96,26 @@ class ResultPanel(Scrolling):
         self.dimmer = fading(self._body)
         live.document.opened.connect(self.coefficients.grid.clearSelection)
         live.document.opened.connect(lambda: self.warnings.say([]))  # or a preview would keep them
-        self._pause = QTimer(self, singleShot=True, interval=DRAGGING_MS)
+        self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._show)
         live.changed.connect(self._follow)
         validation.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        """Laying the figures out takes longer than the fit, so a moving slider does not wait."""
-        if not self._live.document.is_dragging or self._live.has_final_report:
+        """Laying the figures out takes as long as the fit, so the plot goes first.
+
+        While a slider moves, it is best done a little early, as a step leaves for the worker.
+        """
+        live, pause = self._live, self._pause
+        self._mark_stale(not (live.has_final_report and live.report is self._report))
+        self.dimmer.follow(live.report, live.is_current)
+        due = pause.isActive() and pause.remainingTime() < EARLY_MS and not live.is_current
+        if due or live.report is None:
             self._show()
-        elif not self._pause.isActive():
-            self._mark_stale(True)
-            self._pause.start()
+        elif not live.document.is_dragging or live.has_final_report:
+            pause.start(0)
+        elif not pause.isActive():
+            pause.start(DRAGGING_MS)
 
     def _show(self) -> None:
         self._pause.stop()

@@ -47,8 +47,10 @@ class StatusBar(QStatusBar):
             self._busy.hide()
             return
         self.activity.setText(f"{worker.activity}…")
+        self._bar.setUpdatesEnabled(False)  # or it would paint the whole window here and now
         self._bar.setMaximum(0 if worker.fraction is None else STEPS)
         self._bar.setValue(round(STEPS * (worker.fraction or 0)))
+        self._bar.setUpdatesEnabled(True)
         if self._busy.isHidden() and not self._patience.isActive():
             self._patience.start()
 

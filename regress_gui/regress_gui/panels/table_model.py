@@ -100,8 +100,9 @@ class TableModel(QAbstractTableModel):
             return None
         if orientation == Qt.Orientation.Vertical:
             row = self.row_at(section)
-            place = self.table.locate(row).capitalize()
-            return {DISPLAY: str(self.table.line(row)), ALIGNMENT: RIGHT, TOOLTIP: place}[role]
+            if role == TOOLTIP:
+                return self.table.locate(row).capitalize()
+            return str(self.table.line(row)) if role == DISPLAY else RIGHT
         column = self.table.columns[section]
         if role == ALIGNMENT:
             return RIGHT if column.kind == "number" else LEFT

@@ -3,9 +3,9 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from regress_core.base import Array
 from regress_core.sheet.entering import cell_text
@@ -24,6 +24,21 @@ NARROWEST_COLUMN, WIDEST_COLUMN = 60, 420
 MOST_CELLS_COPIED = 200_000
 
 
+class RowNumbers(QHeaderView):
+    """A header that is sized from its last number, where Qt's would measure two hundred."""
+
+    def __init__(self, rows: TableModel) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self._rows = rows
+        self.setSectionsClickable(True)
+
+    def sizeHint(self) -> QSize:
+        table = self._rows.table
+        last = table.line(table.n_rows - 1) if table and table.n_rows else 0
+        digits = "0" * len(str(last))
+        return QSize(self.fontMetrics().horizontalAdvance(digits) + 2 * CELL_PADDING, 0)
+
+
 class TableView(QTableView):
     rows_picked = Signal(object)
     refused = Signal(str)
@@ -32,6 +47,7 @@ class TableView(QTableView):
         super().__init__()
         explain(self, name)
         self.rows = model(self.horizontalHeader(), digits)
+        self.setVerticalHeader(RowNumbers(self.rows))
         self.setModel(self.rows)
         style_table(self)
         for header in (self.horizontalHeader(), self.verticalHeader()):

@@ -30,7 +30,15 @@ class ValidationForm(Fold):
         self.choose.clicked.connect(self.test_file_wanted)
         self.form.edited.connect(self._edit)
         self.form.dragging.connect(document.set_dragging)
-        document.changed.connect(self._show)
+        self._shown: object = None
+        document.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        project = self._document.project
+        wanted = project.analysis.validation, project.test_table
+        if wanted != self._shown or self.form.error.text():
+            self._shown = wanted
+            self._show()
 
     def _show(self) -> None:
         project = self._document.project

@@ -14,7 +14,7 @@ Steps: TypeAlias = Generator[None, None, T]
 """Work that yields whenever it may be paused, and returns its result."""
 
 CHUNK_ROWS = 32_768  # small enough for the processor's cache
-TURN_SECONDS = 0.02
+TURN_SECONDS = 0.012
 
 
 def in_chunks(size: int, work: Callable[[slice], None]) -> Steps[None]:

@@ -1,7 +1,7 @@
 """The colours and type of plots on screen."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pyqtgraph as pg
@@ -39,11 +39,11 @@ class Theme:
     def dark(self) -> bool:
         return self.background.lightnessF() < 0.5
 
-    @property
+    @cached_property
     def metrics(self) -> QFontMetricsF:
         return QFontMetricsF(self.font)
 
-    @property
+    @cached_property
     def title_font(self) -> QFont:
         font = QFont(self.font)
         font.setWeight(QFont.Weight.DemiBold)
@@ -51,8 +51,8 @@ class Theme:
 
     def ink(self, strength: float) -> QColor:
         """A grey between the background, at 0, and the text, at 1."""
-        ground, text = (np.array(color.getRgbF()) for color in (self.background, self.text))
-        return QColor.fromRgbF(*(ground + strength * (text - ground)))
+        channels = zip(self.background.getRgbF(), self.text.getRgbF(), strict=True)
+        return QColor.fromRgbF(*(ground + strength * (text - ground) for ground, text in channels))
 
     def color(self, position: int, opacity: float = 1.0) -> QColor:
         colors = ON_DARK if self.dark else PALETTE

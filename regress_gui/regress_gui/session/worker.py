@@ -1,5 +1,6 @@
 """A queue of jobs for one worker process, in which the newest of each kind wins."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -79,7 +80,10 @@ class Worker(QObject):
         self._interrupted = False
         self._grace = QTimer(self, singleShot=True)
         self._grace.timeout.connect(self.restart)
-        self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._inbox: deque[tuple[WorkerProcess, object]] = deque()
+        self._reading = QTimer(self, interval=0)
+        self._reading.timeout.connect(self._read_next)
+        self._arrived.connect(self._enqueue, Qt.ConnectionType.QueuedConnection)
 
     @property
     def activity(self) -> str | None:
@@ -165,6 +169,17 @@ class Worker(QObject):
             self._finish(Finished(Failure(refusal, passing=True)))
         else:
             self._process.run(Request(job.function, job.arguments, job.streams), job.project)
+
+    def _enqueue(self, process: WorkerProcess, message: object) -> None:
+        self._inbox.append((process, message))
+        self._reading.start()
+
+    def _read_next(self) -> None:
+        """One message in each turn of the event loop, so that a run of them is no long stall."""
+        process, message = self._inbox.popleft()
+        if not self._inbox:
+            self._reading.stop()
+        self._receive(process, message)
 
     def _receive(self, process: WorkerProcess, message: object) -> None:
         if isinstance(message, Ended):

@@ -47,6 +47,7 @@ class Docks:
         self._areas[dock_id] = area
         self._window.addDockWidget(area, dock)
         dock.hide()  # until there is a document
+        dock.ensurePolished()  # now, rather than while the first file opens
         return dock
 
     def restore(self, layout: QByteArray) -> None:

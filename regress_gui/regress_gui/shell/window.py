@@ -20,6 +20,7 @@ from regress_gui.shell.files.saving import Saver
 from regress_gui.widgets.banner import Banner
 from regress_gui.widgets.dialog import on_screen
 from regress_gui.widgets.layouts import boxed, column
+from regress_gui.widgets.threads import freeze_modules
 
 if TYPE_CHECKING:
     from regress_gui.shell.workspace import Workspace
@@ -76,7 +77,7 @@ class Window(QMainWindow):
         session.document.refused.connect(self.banner.say)
         session.document.consent_wanted.connect(partial(ask_consent, self))
         session.plugins_changed.connect(self._report_plugins)
-        session.document.about_to_open.connect(self._show_workspace)
+        session.document.about_to_open.connect(self._prepare_workspace)
         for signal in (
             session.document.opened,
             session.document.history.cleanChanged,
@@ -89,6 +90,7 @@ class Window(QMainWindow):
         """Imported late, since it brings pyqtgraph, which is slow to load."""
         from regress_gui.shell.workspace import Workspace
 
+        freeze_modules()
         return Workspace(self, self.session, self.opener, self.commands.pin)
 
     def start_lesson(self, number: int) -> None:
@@ -152,14 +154,19 @@ class Window(QMainWindow):
         else:
             self.close_without_asking()
 
+    def _prepare_workspace(self) -> None:
+        """The panels are filled unseen and shown a moment later, which halves the stall."""
+        QTimer.singleShot(0, self.workspace, self._show_workspace)
+
     def _show_workspace(self) -> None:
         if self._pages.currentWidget() is self.welcome:
             workspace = self.workspace
+            typing = self.focusWidget() is workspace.table  # into a new sheet
             self._pages.addWidget(workspace.plots)
             self._pages.setCurrentWidget(workspace.plots)
             self._pages.removeWidget(self.welcome)
-            workspace.plots.tabs.fit.canvas.setFocus()
             workspace.docks.restore(self.session.settings.stored("docks"))
+            (workspace.table if typing else workspace.plots.tabs.fit.canvas).setFocus()
             for dock_id, dock in workspace.docks.by_id.items():
                 if dock_id != "lesson":
                     self.commands.panels.addAction(dock.toggleViewAction())
