@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
 from regress_core.contract.schema import ParamField
 from regress_gui.forms.control import Control, ValueBox, parse_value, value_text
 from regress_gui.widgets.inputs import link
-from regress_gui.widgets.labels import ElidedLabel, explain, tooltip
+from regress_gui.widgets.labels import ElidedLabel, Label, explain, tooltip
 from regress_gui.widgets.layouts import STRETCH, clear, column, row
 
 BOX_PADDING = 12
@@ -69,7 +69,7 @@ class RowsControl(Control):
         clear(self._grid)
         self.cells = [{} for _ in self._rows]
         for place, field in enumerate(self._columns if self._rows else ()):
-            heading = ElidedLabel(field.title, "muted")
+            heading = (Label if field.kind == "switch" else ElidedLabel)(field.title, "muted")
             heading.setToolTip(tooltip(field.description))
             self._grid.addWidget(heading, 0, place)
         previous: QWidget = self._add.nextInFocusChain() or self._add

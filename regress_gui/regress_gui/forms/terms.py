@@ -36,7 +36,7 @@ class TermsControl(Control):
         super().__init__(field)
         self._text, self._is_wanted = "", False
         self.box = WrappingBox(field.title, field.description)
-        self.box.setPlaceholderText("Every predictor, or type: a + a^2 + b*c")
+        self.box.setPlaceholderText("Every x, or type: a + a^2 + b*c")
         self.box.entered.connect(lambda text: self.edited.emit(text.strip()))
         self.add = _menu_link(
             "Add ▾", "Add a square, a spline, a season or an interaction.", self._offer_additions

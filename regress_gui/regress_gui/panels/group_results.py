@@ -21,12 +21,8 @@ class GroupResults(QWidget):
         super().__init__()
         self._document = document
         self._labels: list[str] = []
-        self.estimates, self.tests, self.hint = (
-            ResultCard(max_rows=17),
-            ResultCard(),
-            notice("muted"),
-        )
-        self.unfitted = notice("warning")
+        self.estimates, self.tests = ResultCard(max_rows=17), ResultCard()
+        self.hint, self.unfitted = notice("muted"), notice("warning")
         self.setLayout(column(self.unfitted, self.estimates, self.hint, self.tests))
         grid = self.estimates.grid
         grid.itemSelectionChanged.connect(self._plot_selected)

@@ -1,11 +1,11 @@
 """One step of a lesson at a time, beside the live window."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regress_core.teaching.lessons import LessonStep, lessons
-from regress_gui.widgets.inputs import Choice, link
-from regress_gui.widgets.labels import Label, explain
+from regress_gui.widgets.inputs import Choice, button, link
+from regress_gui.widgets.labels import Label
 from regress_gui.widgets.layouts import STRETCH, Scrolling, column, row
 from regress_gui.widgets.theme import MARGIN
 
@@ -30,11 +30,8 @@ class LessonPanel(QWidget):
         self._page.fill(self.title, self.text)
         self._count = Label(role="muted")
         self.again = link("Set up again", "Undo your changes to this step.", lambda: self._go(0))
-        self.back, self.next = QPushButton("Back"), QPushButton("Next")
-        explain(self.back, "Back", "Set up the step before.")
-        explain(self.next, "Next", "Set up the next step.")
-        self.back.clicked.connect(lambda: self._go(-1))
-        self.next.clicked.connect(lambda: self._go(1))
+        self.back = button("Back", "Set up the step before.", lambda: self._go(-1))
+        self.next = button("Next", "Set up the next step.", lambda: self._go(1))
         top, bottom = row(self.lesson), row(self._count, self.again, STRETCH, self.back, self.next)
         for each in (top, bottom):
             each.setContentsMargins(MARGIN, 0, MARGIN, 0)
@@ -65,7 +62,7 @@ class LessonPanel(QWidget):
 
     def _enable_buttons(self) -> None:
         """At either end the focus stays in the panel, where Qt would hand it to the next one."""
-        for button, end in ((self.back, 0), (self.next, len(self._steps) - 1)):
-            if self._place == end and button.hasFocus():
+        for each, end in ((self.back, 0), (self.next, len(self._steps) - 1)):
+            if self._place == end and each.hasFocus():
                 self.again.setFocus()
-            button.setEnabled(self._place != end)
+            each.setEnabled(self._place != end)

@@ -13,13 +13,11 @@ from regress_gui.panels.table_model import (
     ALIGNMENT,
     DISPLAY,
     PAPER,
-    ROOT,
     TOOLTIP,
-    Index,
     TableModel,
 )
 from regress_gui.widgets.labels import tooltip
-from regress_gui.widgets.tables import RIGHT
+from regress_gui.widgets.tables import RIGHT, ROOT, Index
 
 EDITED = QColor(240, 170, 0, 80)  # sheer, to suit light and dark alike
 EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
@@ -27,6 +25,8 @@ LAST_HEADING = {DISPLAY: "+", ALIGNMENT: RIGHT, TOOLTIP: "Type here to add a row
 
 
 class SheetModel(TableModel):
+    """A table's model that follows edits. `tally` says what each edited cell was."""
+
     spare_rows = 1
     tally = Tally()
 

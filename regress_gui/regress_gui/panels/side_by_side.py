@@ -16,6 +16,8 @@ HEADING_CHARACTERS, HEADING_LINES = 20, 3
 
 
 class SideBySide(QWidget):
+    """The table of the models' estimates, above that of their tests."""
+
     def __init__(self) -> None:
         super().__init__()
         self.estimates = ResultGrid("Models side by side")

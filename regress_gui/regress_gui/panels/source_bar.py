@@ -11,10 +11,12 @@ from regress_gui.widgets.theme import GAP
 
 
 class SourceBar(QWidget):
+    """The file's name, how it was read and its count of rows, with a link to read it otherwise."""
+
     def __init__(self, live: LiveFit) -> None:
         super().__init__()
         self._live = live
-        self.label = ElidedLabel(role="muted")
+        self.label = ElidedLabel(role="muted", keep_end=True)
         self.change = link("Change…", "See how the file was read, and correct any guess.")
         layout = row(self.label, self.change, STRETCH)
         layout.setContentsMargins(GAP, 3, GAP, 0)

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QPalette
 from PySide6.QtWidgets import QHeaderView
 
@@ -14,9 +14,8 @@ from regress_core.sheet.entering import cell_value
 from regress_core.sheet.table import Column, Table
 from regress_gui.session.document import NO_ROWS
 from regress_gui.widgets.labels import tooltip
-from regress_gui.widgets.tables import LEFT, RIGHT, sort_mark
+from regress_gui.widgets.tables import LEFT, RIGHT, ROOT, Index, sort_mark
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 SAMPLED_ROWS = 30
 ROUNDED_DIGITS = 6
@@ -26,7 +25,6 @@ SMALLEST_PLAIN = 1e-4
 HUGE_RATIO = 100
 # Labels stand at the left of their cells, and numbers at the right of the cells before them.
 INDENT = "\N{EM SPACE}"
-ROOT = QModelIndex()
 # Looking up one of Qt's enums is slow, and `data` is called thousands of times a frame.
 DISPLAY, ALIGNMENT, FONT = int(Role.DisplayRole), int(Role.TextAlignmentRole), int(Role.FontRole)
 INK, PAPER, TOOLTIP = int(Role.ForegroundRole), int(Role.BackgroundRole), int(Role.ToolTipRole)

@@ -40,6 +40,8 @@ class RowNumbers(QHeaderView):
 
 
 class TableView(QTableView):
+    """A read-only view of a `Table`. `refused` says why something could not be done."""
+
     rows_picked = Signal(object)
     refused = Signal(str)
 

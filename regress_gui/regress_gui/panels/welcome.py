@@ -21,6 +21,8 @@ LONGEST_NAME = 28
 
 
 class Welcome(QWidget):
+    """The page that shows until a document is open."""
+
     browse_wanted = Signal()
     new_wanted = Signal()
     file_wanted = Signal(object)

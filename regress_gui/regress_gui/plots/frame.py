@@ -196,9 +196,9 @@ class Frame:
         self._draw_upright(painter, area, EDGE + self._line / 2, self._plot.y.label)
 
     def _draw_upright(self, painter: QPainter, area: QRectF, x: float, label: str) -> None:
-        height = self._size.height()
-        room = min(self._metrics.horizontalAdvance(label) + 2, height - GAP)
-        middle = min(max(area.center().y(), room / 2), height - room / 2)
+        top, bottom = area.top() - GAP, self._size.height()  # clear of the legend
+        room = min(self._metrics.horizontalAdvance(label) + 2, bottom - top)
+        middle = min(max(area.center().y(), top + room / 2), bottom - room / 2)
         painter.setPen(self._theme.text)
         draw_turned_text(painter, QPointF(x, middle), -90, label, room)
 

@@ -21,7 +21,8 @@ from regress_gui.session.session import Session
 from regress_gui.shell.actions import Actions
 from regress_gui.shell.dialogs.about_dialog import AboutDialog
 from regress_gui.shell.dialogs.gestures_dialog import GesturesDialog
-from regress_gui.shell.files.opening import Opener, origin_of
+from regress_gui.shell.files.dropping import origin_of
+from regress_gui.shell.files.opening import Opener
 from regress_gui.shell.files.saving import Saver
 from regress_gui.shell.look import add_look_menus
 from regress_gui.widgets.labels import without_mnemonics

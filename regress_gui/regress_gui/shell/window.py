@@ -13,7 +13,8 @@ from regress_gui.panels.welcome import Welcome
 from regress_gui.session.session import Session
 from regress_gui.shell.commands import Commands
 from regress_gui.shell.dialogs.plugins_dialog import PluginsDialog
-from regress_gui.shell.files.opening import Opener, origin_of, tables_in
+from regress_gui.shell.files.dropping import origin_of, tables_in
+from regress_gui.shell.files.opening import Opener
 from regress_gui.shell.files.questions import ask_consent
 from regress_gui.shell.files.recovery import Recovery, describe_copy
 from regress_gui.shell.files.saving import Saver

@@ -19,6 +19,7 @@ from regress_gui.shell.docks import Area, Docks
 from regress_gui.shell.files.exporting import Exporter
 from regress_gui.shell.files.opening import Opener
 from regress_gui.widgets.labels import explain
+from regress_gui.widgets.text_size import text_scale
 
 ROOMY_SHARE, WIDE_SHARE = 0.33, 0.5
 
@@ -64,11 +65,13 @@ class Workspace(QObject):
         self.result.validation_form.test_file_wanted.connect(opener.choose_test_table)
         rows = self.predict.file
         rows.file_wanted.connect(
-            lambda: opener.choose_table("Choose rows to predict", rows.predict)
+            lambda: opener.reader.choose_table("Choose rows to predict", rows.predict)
         )
         rows.export_wanted.connect(self.exporter.predictions)
         unknowns = self.predict.calibrate
-        unknowns.file_wanted.connect(lambda: opener.choose_table("Choose unknowns", unknowns.read))
+        unknowns.file_wanted.connect(
+            lambda: opener.reader.choose_table("Choose unknowns", unknowns.read)
+        )
         unknowns.export_wanted.connect(self.exporter.unknowns)
         for view in (self.table, rows.table, unknowns.table):
             view.refused.connect(session.announced)
@@ -77,9 +80,8 @@ class Workspace(QObject):
     def _make_room(self) -> None:
         shown = self.tables.currentWidget()
         beside = shown is self.compare and self.compare.is_side_by_side
-        self.docks.make_room_below(
-            0 if shown is self.table else WIDE_SHARE if beside else ROOMY_SHARE
-        )
+        share = WIDE_SHARE if beside else min(ROOMY_SHARE * text_scale(), WIDE_SHARE)
+        self.docks.make_room_below(0 if shown is self.table else share)
 
     def show_tab(self, tab_id: str) -> None:
         """One of the plots or of the tables beneath them."""

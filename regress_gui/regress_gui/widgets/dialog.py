@@ -19,9 +19,11 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, not kept)
 
-    def start_at(self, width: int, height: int) -> None:
-        """Take this size, grown with the text as far as the screen allows."""
-        self.resize(on_screen(self, QSize(width, height) * text_scale()))
+    def start_at(self, width: int, height: int = 0) -> None:
+        """Take this size, grown with the text as far as the screen allows, and fit wrapped text."""
+        size = QSize(width, height) * text_scale()
+        size.setHeight(max(size.height(), self.heightForWidth(size.width())))
+        self.resize(on_screen(self, size))
 
     def close_button(self) -> QDialogButtonBox:
         buttons = QDialogButtonBox(Button.Close)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
+    QPushButton,
     QSlider,
     QSpinBox,
     QStyle,
@@ -115,12 +116,20 @@ class SpinBox(QSpinBox):
 
 def link(text: str, description: str, on_click: Callable[[], object] | None = None) -> QToolButton:
     """A quiet button that looks like a link."""
-    button = QToolButton()
-    button.setText(text)
-    button.setProperty("role", "link")
-    button.setCursor(Qt.CursorShape.PointingHandCursor)
-    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    explain(button, text.rstrip("…▾ "), description)
+    quiet = QToolButton()
+    quiet.setText(text)
+    quiet.setProperty("role", "link")
+    quiet.setCursor(Qt.CursorShape.PointingHandCursor)
+    quiet.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    explain(quiet, text.rstrip("…▾ "), description)
     if on_click:
-        button.clicked.connect(lambda: on_click())
-    return button
+        quiet.clicked.connect(lambda: on_click())
+    return quiet
+
+
+def button(text: str, description: str, on_click: Callable[[], object]) -> QPushButton:
+    """A push button that Enter in a box beside it does not press."""
+    pushed = QPushButton(text, autoDefault=False)
+    explain(pushed, text.replace("&", "").rstrip("…"), description)
+    pushed.clicked.connect(lambda: on_click())
+    return pushed

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QPalette
 
 from regress_core.base.formatting import count
@@ -13,11 +13,9 @@ from regress_core.sheet.table import Column
 from regress_gui.session import role_edits
 from regress_gui.session.document import Document
 from regress_gui.widgets.labels import tooltip
-from regress_gui.widgets.tables import LEFT, RIGHT
+from regress_gui.widgets.tables import LEFT, RIGHT, ROOT, Index
 
-Index = QModelIndex | QPersistentModelIndex
 ItemRole = Qt.ItemDataRole
-ROOT = QModelIndex()
 
 TYPE, NAME, ROLE = range(3)
 SIGNS = {"number": "#", "category": "A", "date": "◷"}

@@ -5,10 +5,10 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPalette
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from regress_gui.panels.columns.menu import ColumnMenu
-from regress_gui.panels.columns.model import NAME, ROLE, TYPE, ColumnsModel, Index
+from regress_gui.panels.columns.model import NAME, ROLE, TYPE, ColumnsModel
 from regress_gui.session.document import Document
 from regress_gui.widgets.labels import explain
-from regress_gui.widgets.tables import CELL_PADDING, RIGHT, style_table
+from regress_gui.widgets.tables import CELL_PADDING, RIGHT, Index, style_table
 from regress_gui.widgets.text_size import follow_text_size
 
 TICK_WIDTH = 22

@@ -155,7 +155,9 @@ class LibraryDialog(Dialog):
         ]
         for line, name in zip(lines, preset.meanings, strict=True):
             explain(line, name, preset.derived.get(name, ""))
-        self._meanings.addWidget(boxed(labelled(*lines)))
+        meanings = labelled(*lines)
+        meanings.setHorizontalSpacing(2 * MARGIN)
+        self._meanings.addWidget(boxed(meanings))
         self.remove.setVisible(preset.group == OWN_GROUP)
         self.use.setEnabled(self.current is not None)
 

@@ -20,9 +20,10 @@ from regress_gui.panels.table_view import TableView
 from regress_gui.session.answer import Answer, Question
 from regress_gui.session.live_fit import LiveFit
 from regress_gui.widgets.dimmer import fading
+from regress_gui.widgets.flow import Flow
 from regress_gui.widgets.inputs import Choice, SpinBox, link
 from regress_gui.widgets.labels import explain, notice
-from regress_gui.widgets.layouts import column, labelled, row
+from regress_gui.widgets.layouts import boxed, column, labelled, row
 from regress_gui.widgets.result_table import ResultGrid
 from regress_gui.widgets.theme import MARGIN
 
@@ -48,9 +49,8 @@ class CalibratePage(AskingPanel):
         self.table = TableView("Unknowns", digits=4)
         self.readout, self.remarks = Readout(self.banner, self.roots), notice("muted")
         self.remarks.setContentsMargins(MARGIN, 4, MARGIN, 4)
-        fields = (self.group, self.measured, labelled(self.readings))
-        top = row(*fields, self.choose, self.paste, self.export)
-        top.setStretch(1, 1)
+        links = boxed(row(self.choose, self.paste, self.export))
+        top = Flow(self.group, self.measured, boxed(labelled(self.readings)), links)
         top.setContentsMargins(MARGIN, 4, MARGIN, 4)
         layout = column(top, self.readout, self.table, self.remarks)
         layout.setSpacing(0)

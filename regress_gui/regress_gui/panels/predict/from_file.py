@@ -18,6 +18,8 @@ from regress_gui.widgets.theme import GAP
 
 
 class FilePage(AskingPanel):
+    """The page that predicts a file's rows, and saves them."""
+
     file_wanted = Signal()
     export_wanted = Signal()
 

@@ -16,6 +16,8 @@ LEVELS = (0.8, 0.9, 0.95, 0.99)
 
 
 class PredictPanel(QWidget):
+    """The three pages, and the level of intervals that they share."""
+
     def __init__(self, live: LiveFit) -> None:
         super().__init__()
         self.level = Choice(

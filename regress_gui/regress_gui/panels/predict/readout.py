@@ -10,6 +10,8 @@ DIGITS = 6
 
 
 class Readout(Scrolling):
+    """A headline, any `figures`, a warning and details, dimmed while they are out of date."""
+
     def __init__(self, banner: QWidget, *figures: QWidget) -> None:
         super().__init__()
         self.headline, self.details = notice("answer"), notice("muted")

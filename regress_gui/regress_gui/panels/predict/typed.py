@@ -17,7 +17,7 @@ from regress_gui.panels.predict.readout import DIGITS, Readout
 from regress_gui.session.answer import Answer, Question
 from regress_gui.session.live_fit import LiveFit
 from regress_gui.widgets.inputs import Choice
-from regress_gui.widgets.labels import ElidedLabel, explain, tooltip
+from regress_gui.widgets.labels import ElidedLabel, explain, shortened, tooltip
 from regress_gui.widgets.layouts import Scrolling, row
 from regress_gui.widgets.theme import GAP
 
@@ -89,7 +89,7 @@ class TypedPage(AskingPanel):
             grid.addWidget(label, place, 0)
             grid.addWidget(box, place, 1)
         self._form.fill(grid)
-        self._halves.setStretch(0, 4 if any(len(name) > LONG_NAME for name in self.inputs) else 2)
+        self._halves.setStretch(0, 3 if any(len(name) > LONG_NAME for name in self.inputs) else 2)
 
     def _input(self, coder: Coder) -> QLineEdit | Choice:
         name = coder.name
@@ -140,6 +140,7 @@ class TypedPage(AskingPanel):
                 )
                 shown = shown if lines else rounded
                 lines.insert(0, f"{found.level:.0%} {kind} interval, {meaning}: {low} to {high}")
-        headline = "" if math.isnan(value) else f"{found.target} = {shown}"
+        target = shortened(self, found.target, 2 * LONG_NAME)
+        headline = "" if math.isnan(value) else f"{target} = {shown}"
         details = "\n".join([*lines, *found.notes])
         self.readout.show_lines(found, self.answer.is_current, headline, details, found.warning(0))

@@ -13,6 +13,8 @@ from regress_gui.widgets.theme import MARGIN, application_icon
 
 
 class AboutDialog(Dialog):
+    """The versions of Regress and of what it runs on."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "About Regress")
         picture = QLabel(pixmap=application_icon().pixmap(72))
@@ -31,4 +33,4 @@ class AboutDialog(Dialog):
         top.setSpacing(2 * MARGIN)
         top.setStretch(1, 1)
         self.setLayout(column(top, buttons, margin=2 * MARGIN))
-        self.start_at(460, 0)
+        self.start_at(460)

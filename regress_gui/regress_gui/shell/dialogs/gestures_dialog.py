@@ -28,6 +28,8 @@ GESTURES = {
 
 
 class GesturesDialog(Dialog):
+    """The list of gestures."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Mouse and keyboard")
         form = QFormLayout(horizontalSpacing=2 * MARGIN)

@@ -36,7 +36,7 @@ class ImportDialog(Dialog):
     preview_wanted = Signal(ReadOptions)
 
     def __init__(self, options: ReadOptions | None = None, parent: QWidget | None = None) -> None:
-        super().__init__(parent, "Import settings", kept=True)
+        super().__init__(parent, "Import settings")
         self.start_at(900, 600)
         options = options or ReadOptions()
         self._types = dict(options.types)

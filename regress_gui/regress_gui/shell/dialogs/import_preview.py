@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QStyledItemDelegate,
@@ -17,7 +17,7 @@ from regress_core.reading.preview import Preview, PreviewColumn
 from regress_core.sheet.options import Kind
 from regress_gui.shell.dialogs.import_setting import Setting
 from regress_gui.widgets.labels import explain, tooltip
-from regress_gui.widgets.tables import LEFT, RIGHT, style_table
+from regress_gui.widgets.tables import LEFT, RIGHT, Index, style_table
 
 KINDS = {"number": "number", "date": "date", "category": "category"}
 COLUMNS_SHOWN = 200
@@ -32,15 +32,13 @@ class _PaddedCells(QStyledItemDelegate):
         self,
         painter: QPainter,
         option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
+        index: Index,
     ) -> None:
         padded = QStyleOptionViewItem(option)
         padded.rect = option.rect.adjusted(PADDING // 2, 0, -PADDING, 0)
         super().paint(painter, padded, index)
 
-    def sizeHint(
-        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return super().sizeHint(option, index) + QSize(2 * PADDING, 0)
 
 

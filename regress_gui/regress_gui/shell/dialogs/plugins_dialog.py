@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QApplication,
     QHeaderView,
     QPlainTextEdit,
-    QPushButton,
     QStyle,
     QTreeWidget,
     QTreeWidgetItem,
@@ -20,17 +19,13 @@ from regress_core.host.registry import PluginInfo
 from regress_core.host.sources import plugin_folder, set_enabled
 from regress_core.host.trial_records import retry_failures
 from regress_gui.widgets.dialog import Dialog
+from regress_gui.widgets.inputs import button
 from regress_gui.widgets.labels import Label, explain, notice, tooltip
 from regress_gui.widgets.layouts import STRETCH, column, row
 from regress_gui.widgets.theme import MARGIN
 
 HEADINGS = ("Plugin", "Version", "Origin", "Provides")
 NAME, VERSION, ORIGIN, PROVIDES = range(len(HEADINGS))
-# Qt's own empty tick box cannot be seen on a dark background.
-LIST_STYLE = """
-QTreeView::item { padding: 3px; }
-QTreeView::indicator:unchecked { border: 1px solid gray; background: palette(base); }
-"""
 
 
 class PluginsDialog(Dialog):
@@ -47,10 +42,9 @@ class PluginsDialog(Dialog):
         self.list.setRootIsDecorated(False)
         self.list.setHeaderLabels(HEADINGS)
         self.list.setAllColumnsShowFocus(True)
-        self.list.setStyleSheet(LIST_STYLE)
         self.list.header().setSectionResizeMode(VERSION, QHeaderView.ResizeMode.ResizeToContents)
-        self.list.setColumnWidth(NAME, 160)
-        self.list.setColumnWidth(ORIGIN, 170)
+        for place in (NAME, ORIGIN):
+            self.list.setColumnWidth(place, self.fontMetrics().horizontalAdvance("0" * 22))
         explain(self.list, "Plugins", "Untick a plugin to disable it, on the command line too.")
         self.list.currentItemChanged.connect(self._show_details)
         self.list.itemChanged.connect(self._save_tick)
@@ -61,12 +55,13 @@ class PluginsDialog(Dialog):
         self.error = notice("error")
         self.status = Label("Loading…", "muted")
 
-        self.folder_button = _button("Open plugin folder", "Each .py file in it is a plugin.")
-        self.folder_button.clicked.connect(self._open_folder)
-        self.reload_button = _button("Reload", "Pick up new and edited plugins. Your work is kept.")
-        self.reload_button.clicked.connect(self._reload)
-        close = _button("Close")
-        close.clicked.connect(self.accept)
+        self.folder_button = button(
+            "Open plugin folder", "Each .py file in it is a plugin.", self._open_folder
+        )
+        self.reload_button = button(
+            "Reload", "Pick up new and edited plugins. Your work is kept.", self._reload
+        )
+        close = button("Close", "", self.accept)
 
         caution = "A plugin is a program that runs with your rights. Add only those you trust."
         buttons = row(self.folder_button, self.reload_button, self.status, STRETCH, close)
@@ -126,12 +121,6 @@ class PluginsDialog(Dialog):
             return
         opened = QDesktopServices.openUrl(QUrl.fromLocalFile(folder.absolute()))
         self.error.say("" if opened else f"No file manager could be opened. The folder is {folder}")
-
-
-def _button(text: str, description: str = "") -> QPushButton:
-    button = QPushButton(text, autoDefault=False)
-    explain(button, text, description)
-    return button
 
 
 def _tick(enabled: bool) -> Qt.CheckState:

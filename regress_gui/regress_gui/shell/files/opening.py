@@ -1,12 +1,11 @@
 """Getting a table into the document. Until that has succeeded, the old one stays as it is."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QMimeData, QObject, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from regress_core.base.errors import InputError
@@ -22,33 +21,14 @@ from regress_core.storage.migrations import has_version_1_defaults, with_present
 from regress_core.teaching.examples import Example, examples
 from regress_core.teaching.lessons import LessonStep
 from regress_core.worker import files
-from regress_core.worker.messages import Failure
 from regress_gui.session.session import Session
-from regress_gui.session.worker import Job, Urgency
-from regress_gui.shell.dialogs.import_dialog import ImportDialog
 from regress_gui.shell.files.pickers import ask_to_open, is_same_file
 from regress_gui.shell.files.questions import Button, ask
+from regress_gui.shell.files.reading import GUESS, FileReader
 from regress_gui.shell.files.saving import Saver, stamp_of
 from regress_gui.widgets.banner import Banner
 
-GUESS = ReadOptions()
-LANE = "open"
 OLD_DEFAULTS = "This project keeps the defaults of Regress 0.1, such as classical standard errors."
-
-
-def origin_of(mime: QMimeData | None) -> Path | str | None:
-    """The file or the cells that were dropped or pasted. An empty clipboard may give None."""
-    if mime is None:
-        return None
-    if mime.hasUrls() and mime.urls()[0].isLocalFile():
-        return Path(mime.urls()[0].toLocalFile())
-    return mime.text() or None
-
-
-def tables_in(mime: QMimeData) -> list[Path]:
-    """The dropped files, less any projects."""
-    paths = [Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile()]
-    return [path for path in paths if path.suffix.lower() != SUFFIX]
 
 
 class Opener(QObject):
@@ -57,7 +37,7 @@ class Opener(QObject):
     def __init__(self, window: QWidget, session: Session, saver: Saver, banner: Banner) -> None:
         super().__init__(window)
         self._window, self._session, self._saver, self._banner = window, session, saver, banner
-        self._document = session.document
+        self._document, self.reader = session.document, FileReader(window, session, banner)
 
     def browse(self) -> None:
         folder, plugins = self._session.settings.folder, self._session.plugins
@@ -77,7 +57,7 @@ class Opener(QObject):
                 offer = partial(self._offer_reuse, Recipe.of(document.project), document.title)
             self.replace_document(project, project.source.path, then=offer)
 
-        self._read(files.open_table, origin, options, receive)
+        self.reader.read(files.open_table, origin, options, receive)
 
     def open_many(self, paths: Sequence[Path]) -> None:
         """Fit the analysis in hand to each. With none, the first is opened to set one up."""
@@ -111,22 +91,22 @@ class Opener(QObject):
             if source.origin is None or recipe.options == source.options:
                 keep(document.project)
             else:
-                self._read(files.open_table, source.origin, recipe.options, keep)
+                self.reader.read(files.open_table, source.origin, recipe.options, keep)
 
         text = f"{project.table.name} has the same columns as {title}."
         self._banner.say(text, "note", {"Keep the analysis": accept})
 
     def open_blank(self, then: Callable[[], None]) -> None:
-        self._session.worker.cancel(LANE)
+        self.reader.cancel()
         self.replace_document(blank_project(), then=then)
 
     def open_example(self, example: Example) -> None:
-        self._session.worker.cancel(LANE)
+        self.reader.cancel()
         self.replace_document(example.open())
 
     def open_step(self, step: LessonStep, then: Callable[[LessonStep], None]) -> None:
         """Playing with a lesson's example is not work to be saved, so moving on does not ask."""
-        self._session.worker.cancel(LANE)
+        self.reader.cancel()
         project = examples()[step.example].open(step.settings)
         analysis = project.analysis.changed(method=step.method, params=step.params)
         document = self._document
@@ -144,7 +124,7 @@ class Opener(QObject):
         def receive(project: Project) -> None:
             self.replace_document(project, unsaved=True, then=then)
 
-        self._submit("Recovering", files.open_project, (path, True), receive)
+        self.reader.submit("Recovering", files.open_project, (path, True), receive)
 
     def reload(self, options: ReadOptions | None = None) -> None:
         """Read the source again, perhaps with other options, and keep the settings."""
@@ -181,12 +161,12 @@ class Opener(QObject):
             else:
                 adopt()
 
-        self._read(files.open_table, origin, options or before.options, receive)
+        self.reader.read(files.open_table, origin, options or before.options, receive)
 
     def change_reading(self) -> None:
         source = self._document.project.source
         if source.origin is not None:
-            self._ask_options(source.origin, source.options, self.reload)
+            self.reader.ask_options(source.origin, source.options, self.reload)
 
     def choose_test_table(self) -> None:
         def receive(file: TableFile) -> None:
@@ -195,25 +175,7 @@ class Opener(QObject):
             rows = project.sheet.stack_alike(file.table)
             self._document.edit("Choose test file", replace(project, test_table=rows))
 
-        self.choose_table("Choose a test file", receive)
-
-    def choose_table(self, title: str, then: Callable[[TableFile], None]) -> None:
-        """Ask for a second table, such as the rows to predict."""
-
-        def read(path: Path, options: ReadOptions = GUESS) -> None:
-            def receive(file: TableFile, used: ReadOptions) -> None:
-                table, roles = file.table, self._document.analysis.roles
-                if any(
-                    c.refusal for c in table.columns if c.name in (roles.target, *roles.features)
-                ):
-                    self._ask_options(path, used, partial(read, path))
-                else:
-                    self._document.inputs.add(path)
-                    then(file)
-
-            self._read(files.read_second_table, path, options, receive)
-
-        ask_to_open(self._window, title, self._session.settings.folder, self._session.plugins, read)
+        self.reader.choose_table("Choose a test file", receive)
 
     def replace_document(
         self,
@@ -258,56 +220,4 @@ class Opener(QObject):
         def receive(project: Project) -> None:
             self._saver.confirm_discard(partial(proceed, project))
 
-        self._submit(f"Opening {path.name}", files.open_project, (path, False), receive)
-
-    def _read(
-        self,
-        function: Callable[..., Iterator[Any]],
-        origin: Path | str,
-        options: ReadOptions,
-        receive: Callable[[Any, ReadOptions], None],
-    ) -> None:
-        """`receive` also gets the options, which the user may change after a failure."""
-
-        def fail(failure: Failure) -> None:
-            again = partial(self._read, function, origin, receive=receive)
-            remedy = {"Import settings…": lambda: self._ask_options(origin, options, again)}
-            readable = isinstance(origin, str) or origin.is_file()
-            self._banner.show_failure(failure, remedy if readable else None)
-
-        name = origin.name if isinstance(origin, Path) else "the pasted cells"
-        self._submit(
-            f"Reading {name}", function, (origin, options), lambda r: receive(r, options), fail
-        )
-
-    def _submit(
-        self,
-        activity: str,
-        function: Callable[..., Iterator[Any]],
-        arguments: tuple[Any, ...],
-        receive: Callable[[Any], None],
-        fail: Callable[[Failure], None] | None = None,
-    ) -> None:
-        job = Job(LANE, activity, Urgency.OPENING, function, arguments)
-        job.on_result, job.on_failure = receive, fail or self._banner.show_failure
-        self._session.worker.submit(job)
-
-    def _ask_options(
-        self, origin: Path | str, options: ReadOptions, then: Callable[[ReadOptions], None]
-    ) -> None:
-        worker, dialog = self._session.worker, ImportDialog(options, self._window)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-
-        def preview(wanted: ReadOptions) -> None:
-            job = Job(
-                "preview", "Previewing", Urgency.OPENING, files.preview_table, (origin, wanted)
-            )
-            job.on_result = dialog.show_preview
-            job.on_failure = lambda failure: dialog.show_error(failure.message)
-            worker.submit(job)
-
-        dialog.preview_wanted.connect(preview)
-        dialog.finished.connect(lambda: worker.cancel("preview"))
-        dialog.accepted.connect(lambda: then(dialog.options()))
-        preview(options)
-        dialog.open()
+        self.reader.submit(f"Opening {path.name}", files.open_project, (path, False), receive)

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from regress_core.figures.figure import Figure
 from regress_core.project.paper import PaperStyle
@@ -17,6 +17,7 @@ from regress_gui.session.session import Session
 from regress_gui.session.worker import Job, Urgency
 from regress_gui.shell.dialogs.figure.form import FigureForm
 from regress_gui.widgets.dialog import Dialog
+from regress_gui.widgets.inputs import button
 from regress_gui.widgets.labels import Label, explain, notice
 from regress_gui.widgets.layouts import STRETCH, column, row
 from regress_gui.widgets.theme import MARGIN
@@ -49,12 +50,12 @@ class FigureDialog(Dialog):
         explain(self.preview, "Preview of the figure")
         self.fault = notice("error")
         self._body = row(column(self.preview, self.fault, STRETCH), STRETCH)
-        self.keep = self._button("&Keep style", lambda: self._leave(self.accept))
-        self.copy = self._button("Co&py", lambda: self._leave(partial(self._send, copy=True)))
-        self.export = self._button("&Export…", lambda: self._leave(partial(self._send, copy=False)))
-        self.reset = self._button("&Reset", self._reset)
+        self.keep = button("&Keep style", "", lambda: self._leave(self.accept))
+        self.copy = button("Co&py", "", lambda: self._leave(partial(self._send, copy=True)))
+        self.export = button("&Export…", "", lambda: self._leave(partial(self._send, copy=False)))
+        self.reset = button("&Reset", "", self._reset)
         hint = "The style is saved with the analysis." if figure.stacked else ""
-        cancel = self._button("Cancel", self.reject)
+        cancel = button("Cancel", "", self.reject)
         buttons = row(
             self.reset, Label(hint, "muted"), STRETCH, cancel, self.keep, self.copy, self.export
         )
@@ -71,11 +72,6 @@ class FigureDialog(Dialog):
         super().done(result)
         if self._drawing is None:
             self.deleteLater()
-
-    def _button(self, text: str, act: Callable[[], object]) -> QPushButton:
-        button = QPushButton(text, autoDefault=False)  # Enter in a box must not close the dialog
-        button.clicked.connect(lambda: act())
-        return button
 
     def _send(self, *, copy: bool) -> None:
         self.accept()
