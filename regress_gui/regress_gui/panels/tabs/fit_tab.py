@@ -38,6 +38,7 @@ class FitTab(PlotTab):
         self._drawn: tuple[object, ...] = ()
         self._editing_rows = False
         self._exported: Plot | None = None
+        self._residuals: Plot | None = None
         self.surface = SurfaceView()
         self.strip.link_x(self.canvas)
         self._along: Coder | None = None
@@ -68,14 +69,14 @@ class FitTab(PlotTab):
         live.document.opened.connect(self.reset_zoom)
 
     def figure(self) -> Figure | None:
-        if self._live.is_pending or not (self._exported and self.strip.plot):
+        if self._live.is_pending or not (self._exported and self._residuals):
             return None
         solid = self._pages.currentWidget() is self.surface
         style = self._document.analysis.style.paper.changed(
             view=self._live.view, camera=self.surface.camera if solid else None
         )
         zooms = [] if solid else [self.canvas.zoom, self.strip.zoom]
-        return Figure([self._exported, self.strip.plot], stacked=True, zooms=zooms, style=style)
+        return Figure([self._exported, self._residuals], stacked=True, zooms=zooms, style=style)
 
     def list_log_switches(self, place: QPoint) -> LogSwitches:
         boxes = self.picture.switches if self._live.data_plot else {}
@@ -92,6 +93,8 @@ class FitTab(PlotTab):
         """In a short tab the fit takes all the height, as two slivers would show nothing."""
         tall = self.height() >= LINES_FOR_TWO * self.fontMetrics().height()
         self.strip.setVisible(tall and self._live.failure is None)
+        if (plot := self._residuals if tall else None) is not self.strip.plot:
+            self.strip.show_plot(plot)  # with none, the fit's plot labels x itself
 
     def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
         editing = isinstance(focused, ValueBox) and isinstance(focused.parent(), RowsControl)
@@ -130,8 +133,8 @@ class FitTab(PlotTab):
         if self._document.is_dragging:
             self.canvas.paint_now()  # ahead of the other panels, as the eye is on it
         self.surface.show_plot(main)
-        if strip is not self.strip.plot:
-            self.strip.show_plot(strip)
+        self._residuals = strip
+        self._show_strip()
 
     def _offer_views(self, data_plot: DataPlot) -> None:
         coding = data_plot.coding
