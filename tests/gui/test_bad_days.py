@@ -12,7 +12,7 @@ from tests.driver import wait_for
 from regress_core.base.atomic import atomic_write, drafts_of
 from regress_core.sheet.table import Column, Table
 from regress_core.storage.files import load_project, save_project
-from regress_gui.panels.table_model import TableModel
+from regress_gui.panels.table.table_model import TableModel
 from regress_gui.session.document import Document
 from regress_gui.session.settings import Settings
 from regress_gui.session.spool_folder import lock_file

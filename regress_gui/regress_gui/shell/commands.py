@@ -28,7 +28,7 @@ from regress_gui.shell.look import add_look_menus
 from regress_gui.widgets.labels import without_mnemonics
 
 if TYPE_CHECKING:
-    from regress_gui.panels.sheet_view import SheetView
+    from regress_gui.panels.table.sheet_view import SheetView
     from regress_gui.shell.files.exporting import Exporter
     from regress_gui.shell.workspace import Workspace
 

@@ -9,7 +9,7 @@ from regress_gui.widgets.text_size import follow_text_size
 
 Area, Corner, Feature = Qt.DockWidgetArea, Qt.Corner, QDockWidget.DockWidgetFeature
 
-BOTTOM_LINES, BOTTOM_SHARE = 13, 0.25
+BOTTOM_LINES, BOTTOM_SHARE = 11, 0.25
 
 
 class Width(NamedTuple):

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
 from regress_core.teaching.lessons import LessonStep
 from regress_gui.panels.columns.panel import ColumnsPanel
-from regress_gui.panels.compare_panel import ComparePanel
+from regress_gui.panels.compare.panel import ComparePanel
 from regress_gui.panels.lesson_panel import LessonPanel
-from regress_gui.panels.method_panel import MethodPanel
+from regress_gui.panels.method.panel import MethodPanel
 from regress_gui.panels.plot_area import PlotArea
 from regress_gui.panels.predict import PredictPanel
-from regress_gui.panels.result_panel import ResultPanel
-from regress_gui.panels.sheet_view import SheetView
+from regress_gui.panels.result.panel import ResultPanel
+from regress_gui.panels.table.sheet_view import SheetView
 from regress_gui.panels.tabs.ids import TABLE_TITLES
 from regress_gui.session.session import Session
 from regress_gui.shell.docks import Area, Docks

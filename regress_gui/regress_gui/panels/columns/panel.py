@@ -9,9 +9,9 @@ from regress_core.contract.role import WEIGHTS
 from regress_core.project.gaps import Gaps, count_gaps
 from regress_core.project.roles import WEIGHT_RULES, WeightRule
 from regress_gui.panels.columns.compute_dialog import ComputeDialog
+from regress_gui.panels.columns.example_form import ExampleForm
 from regress_gui.panels.columns.filter_box import FilterBox
 from regress_gui.panels.columns.view import ColumnList
-from regress_gui.panels.example_form import ExampleForm
 from regress_gui.session import role_edits
 from regress_gui.session.document import Document
 from regress_gui.widgets.inputs import Choice, link

@@ -16,7 +16,7 @@ from regress_core.sheet.table import Table
 from regress_core.worker.unknowns import ReadBack, read_back
 from regress_gui.panels.asking_panel import AskingPanel
 from regress_gui.panels.predict.readout import Readout
-from regress_gui.panels.table_view import TableView
+from regress_gui.panels.table.table_view import TableView
 from regress_gui.session.answer import Answer, Question
 from regress_gui.session.live_fit import LiveFit
 from regress_gui.widgets.dimmer import fading

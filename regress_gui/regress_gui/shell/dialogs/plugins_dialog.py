@@ -42,6 +42,7 @@ class PluginsDialog(Dialog):
         self.list.setRootIsDecorated(False)
         self.list.setHeaderLabels(HEADINGS)
         self.list.setAllColumnsShowFocus(True)
+        self.list.setStyleSheet("QTreeView::item { padding: 3px; }")
         self.list.header().setSectionResizeMode(VERSION, QHeaderView.ResizeMode.ResizeToContents)
         for place in (NAME, ORIGIN):
             self.list.setColumnWidth(place, self.fontMetrics().horizontalAdvance("0" * 22))

@@ -11,7 +11,7 @@ from regress_core.batch.outcome import Outcome
 from regress_core.batch.results import Batch
 from regress_core.project.reuse import Recipe
 from regress_core.worker.applying import fit_files
-from regress_gui.panels.table_view import TableView
+from regress_gui.panels.table.table_view import TableView
 from regress_gui.session.session import Session
 from regress_gui.session.worker import Job, Urgency
 from regress_gui.shell.files.pickers import ask_to_save, is_same_file

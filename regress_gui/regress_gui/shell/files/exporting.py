@@ -24,7 +24,7 @@ from regress_core.sheet.table import Table
 from regress_core.worker import files
 from regress_core.worker.drawing import draw_image, write_figure, write_report
 from regress_core.worker.messages import Failure, describe_failure
-from regress_gui.panels.compare_panel import ComparePanel
+from regress_gui.panels.compare.panel import ComparePanel
 from regress_gui.panels.predict import PredictPanel
 from regress_gui.panels.tabs.plot_tabs import PlotTabs
 from regress_gui.session.session import Session

@@ -26,7 +26,7 @@ from regress_core.base import Array
 from regress_core.base.errors import InputError
 from regress_core.sheet.editing import check_editable, check_size
 from regress_gui.panels.columns.changes import RenameDialog, add_column_changes
-from regress_gui.panels.data_table import DataTable
+from regress_gui.panels.table.data_table import DataTable
 from regress_gui.session import edits, sheet_edits
 from regress_gui.session.document import Document
 from regress_gui.widgets.labels import explain, tooltip

@@ -11,7 +11,7 @@ from regress_core.base import Array
 from regress_core.sheet.entering import cell_text
 from regress_core.sheet.options import ReadOptions
 from regress_core.sheet.table import Table
-from regress_gui.panels.table_model import TableModel, sorted_rows
+from regress_gui.panels.table.table_model import TableModel, sorted_rows
 from regress_gui.session.document import NO_ROWS
 from regress_gui.widgets.labels import explain
 from regress_gui.widgets.tables import CELL_PADDING, copy_cells, style_table

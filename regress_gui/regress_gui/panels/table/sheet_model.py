@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 from regress_core.sheet.entering import cell_text, cell_value
 from regress_core.sheet.table import Table
 from regress_core.sheet.tally import Tally
-from regress_gui.panels.table_model import (
+from regress_gui.panels.table.table_model import (
     ALIGNMENT,
     DISPLAY,
     PAPER,

@@ -9,8 +9,8 @@ from regress_core.base import Array
 from regress_core.sheet.filtering import rows_left_out
 from regress_core.sheet.sheet import Sheet
 from regress_core.sheet.table import Table
-from regress_gui.panels.sheet_model import SheetModel
-from regress_gui.panels.table_view import TableView
+from regress_gui.panels.table.sheet_model import SheetModel
+from regress_gui.panels.table.table_view import TableView
 from regress_gui.session.document import NO_ROWS, Document
 from regress_gui.widgets.threads import in_thread
 

@@ -13,7 +13,7 @@ from regress_core.project.project import Pin
 from regress_core.validation.compare import Comparison, Entry, analyses_for_all
 from regress_core.worker.questions import comparison_of
 from regress_gui.panels.asking_panel import AskingPanel
-from regress_gui.panels.side_by_side import SideBySide
+from regress_gui.panels.compare.side_by_side import SideBySide
 from regress_gui.session import edits
 from regress_gui.session.answer import Answer, Question
 from regress_gui.session.session import Session

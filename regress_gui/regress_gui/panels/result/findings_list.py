@@ -1,7 +1,7 @@
 """The findings on the current fit, each with its remedies."""
 
 from regress_core.project.findings import Checks
-from regress_gui.panels.remarks import Remark, Remarks
+from regress_gui.panels.result.remarks import Remark, Remarks
 from regress_gui.session.answer import Answer
 from regress_gui.session.document import Document
 

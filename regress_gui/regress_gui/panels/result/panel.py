@@ -17,22 +17,23 @@ from regress_core.export.tables import (
 from regress_core.fitting.report import Report
 from regress_core.project.findings import AutomaticChoice, Checks
 from regress_core.validation.validate import Validated
-from regress_gui.panels.derived_list import DerivedList
-from regress_gui.panels.equation_box import EquationBox
-from regress_gui.panels.findings_list import FindingsList
-from regress_gui.panels.group_results import GroupResults
-from regress_gui.panels.remarks import Remarks
-from regress_gui.panels.validation_form import ValidationForm
+from regress_gui.panels.result.derived_list import DerivedList
+from regress_gui.panels.result.equation_box import EquationBox
+from regress_gui.panels.result.findings_list import FindingsList
+from regress_gui.panels.result.group_results import GroupResults
+from regress_gui.panels.result.remarks import Remarks
+from regress_gui.panels.result.validation_form import ValidationForm
 from regress_gui.session.answer import Answer
 from regress_gui.session.live_fit import LiveFit
 from regress_gui.widgets.dimmer import fading
 from regress_gui.widgets.inputs import link
-from regress_gui.widgets.labels import ElidedLabel, Label, Notices, notice, tooltip
+from regress_gui.widgets.labels import Label, Notices, notice, shortened, tooltip
 from regress_gui.widgets.layouts import Fold, Scrolling, boxed, column, row
 from regress_gui.widgets.result_card import ResultCard
 from regress_gui.widgets.result_table import ResultGrid
 
 DRAGGING_MS, EARLY_MS = 150, 50
+LONGEST_NAME = 70
 
 
 class ResultPanel(Scrolling):
@@ -47,7 +48,7 @@ class ResultPanel(Scrolling):
         self._live, self._validation = live, validation
         self._report: Report | None = None
 
-        self.name = ElidedLabel(role="heading")
+        self.name = Label(role="heading", wrap=True)
         self.copy = link("Copy ▾", "Copy the equation at full precision.")
         menu = QMenu(self.copy)
         for style, title in EQUATION_STYLES.items():
@@ -144,8 +145,8 @@ class ResultPanel(Scrolling):
     def _show_report(self, report: Report) -> None:
         preview = self._live.fitted and self._live.fitted.stage == "preview"
         sample = f" · preview on {report.counts.used:,} rows" if preview else ""
-        self.name.setText(report.name + sample)
-        self.name.setToolTip(tooltip(self.name.text()))
+        self.name.setText(shortened(self, report.name, LONGEST_NAME) + sample)
+        self.name.setToolTip(tooltip(report.name))
         has_equation = report.has_equation
         equation = write_equation(report) if has_equation else Equation("")
         self.equation.show_equation(equation)

@@ -8,8 +8,8 @@ from regress_core.contract.schema import ParamField
 from regress_core.project.term_edits import in_step
 from regress_gui.forms.form import ParamsForm
 from regress_gui.panels.library.picker import PresetPicker
-from regress_gui.panels.method_list import MethodList
-from regress_gui.panels.role_pickers import RolePickers
+from regress_gui.panels.method.method_list import MethodList
+from regress_gui.panels.method.role_pickers import RolePickers
 from regress_gui.session.session import Session
 from regress_gui.widgets.inputs import link
 from regress_gui.widgets.layouts import STRETCH, Scrolling, clear, column, row

@@ -1,0 +1,1 @@
+"""Choosing a method, and setting it up."""

@@ -1,0 +1,1 @@
+"""The figures of the current fit, and what is said about it."""

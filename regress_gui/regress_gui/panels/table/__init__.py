@@ -1,0 +1,1 @@
+"""Rows of data: any table to read, and the document's to edit."""
