@@ -130,10 +130,10 @@ def detached(dataset: Dataset) -> Dataset:
         as_it_is = coder.kind == "number" and not (coder.transform or coder.has_gaps)
         if as_it_is and len(data.y) == table.n_rows:
             own[coder.name] = data.x[:, position]
-        position += len(coder.coded_names)
+        position += coder.width
     for name in roles.columns - own.keys():
         own[name] = table.column(name).values.copy()
-    columns = tuple(replace(c, values=own.get(c.name, c.values)) for c in table.columns)
+    columns = tuple(c.held_in(own[c.name]) if c.name in own else c for c in table.columns)
     table = replace(table, columns=columns)
     target, rows = dataset.coding.target, dataset.selection
     observed = target.read_numbers(table, rows)

@@ -10,6 +10,7 @@ from regress_core.base.task import Task
 
 CHUNK_ROWS = 32_768  # so that temporaries stay in the cache
 SAMPLE_ROWS = 2_000
+SEARCHED_ROWS = 8_192
 
 
 def chunks_of(
@@ -20,6 +21,19 @@ def chunks_of(
         if task:
             task.progress(start / n_rows)
         yield slice(start, min(start + length, n_rows))
+
+
+def extreme_rows(values: Array) -> tuple[int, int]:
+    """The positions of the least and the greatest value, or else of a NaN."""
+    if len(values) <= SEARCHED_ROWS:
+        return int(values.argmin()), int(values.argmax())
+    starts = np.arange(0, len(values), SEARCHED_ROWS)  # `argmin` would copy a read-only array whole
+    low = starts[np.minimum.reduceat(values, starts).argmin()]
+    high = starts[np.maximum.reduceat(values, starts).argmax()]
+    return (
+        int(low + values[low : low + SEARCHED_ROWS].argmin()),
+        int(high + values[high : high + SEARCHED_ROWS].argmax()),
+    )
 
 
 def sample_positions(n_rows: int, most: int = SAMPLE_ROWS) -> Array:

@@ -9,6 +9,13 @@ from regress_core.base import Array
 FEWEST_FREEDOM = 3
 
 
+class HeldColumns:
+    """`columns` with an orthonormal `basis` of them, which many tests can share."""
+
+    def __init__(self, columns: Array) -> None:
+        self.columns, self.basis = columns, _orthonormal(columns, columns)
+
+
 class AddedColumns:
     """The regression of `residuals` on the `held` columns, and then on the `added` ones too.
 
@@ -16,11 +23,13 @@ class AddedColumns:
     F test's, and `rmse_ratio` compares the two residual standard deviations.
     """
 
-    def __init__(self, held: Array, added: Array, residuals: Array, n_parameters: int) -> None:
+    def __init__(
+        self, held: HeldColumns, added: Array, residuals: Array, n_parameters: int
+    ) -> None:
         from scipy.special import fdtrc
 
-        self._given, self._n_parameters = (held, added, residuals), n_parameters
-        old = self._old = _orthonormal(held, held)
+        self._given, self._n_parameters = (held.columns, added, residuals), n_parameters
+        old = self._old = held.basis
         new = self._new = _orthonormal(added - old @ (old.T @ added), added)
         before = self._before = residuals - old @ (old.T @ residuals)
         after = self._after = before - new @ (new.T @ before)
@@ -45,14 +54,14 @@ class AddedColumns:
         if rho <= 0:
             return self
         held, added, residuals = (each[1:] - min(rho, 1) * each[:-1] for each in self._given)
-        return AddedColumns(held, added, residuals, self._n_parameters)
+        return AddedColumns(HeldColumns(held), added, residuals, self._n_parameters)
 
     def without_worst_row(self) -> "AddedColumns":
         """The worst has the largest Cook's distance or, with nothing held, the largest residual."""
         leverage = np.clip(np.square(self._old).sum(axis=1), 1e-9, 1 - 1e-6)
         worst = np.argmax(leverage * np.square(self._before / (1 - leverage)))
         held, added, residuals = (np.delete(each, worst, axis=0) for each in self._given)
-        return AddedColumns(held, added, residuals, self._n_parameters)
+        return AddedColumns(HeldColumns(held), added, residuals, self._n_parameters)
 
     def p_if_uneven(self) -> float:
         """For noise that is as large in each row as its held-out miss, as in HC3.
@@ -81,7 +90,7 @@ class AddedColumns:
 
 def _orthonormal(columns: Array, originals: Array) -> Array:
     """Without the directions that are rounding error beside the `originals`."""
-    columns = columns / np.maximum(np.linalg.norm(originals, axis=0), 1e-300)
+    columns = columns / np.maximum(np.sqrt(np.einsum("ij,ij->j", originals, originals)), 1e-300)
     variances, directions = np.linalg.eigh(columns.T @ columns)
     kept = variances > 1e-10
     return np.asarray(columns @ (directions[:, kept] / np.sqrt(variances[kept])))

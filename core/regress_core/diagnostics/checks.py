@@ -85,7 +85,7 @@ def _check(fit: Fit, task: Task, whole: Fit | None = None) -> Checks:
 def _sample_inflation(fit: Fit, task: Task) -> dict[str, float]:
     if not fit.method.drafts or fit.dataset.data.x.shape[1] < 2:
         return {}
-    part = task.quiet()
+    part = task.quiet(draft=True)
     refit = fit_rival(fit, None, bounded(fit.dataset, INFLATION_ROWS), part)
     influence = refit and refit.measure_influence(part)
     return dict(influence.variance_inflation) if influence else {}

@@ -15,6 +15,7 @@ from regress_core.contract.role import CLUSTER
 from regress_core.diagnostics.added_columns import (
     FEWEST_FREEDOM,
     AddedColumns,
+    HeldColumns,
     powers_of,
     to_unit_range,
 )
@@ -51,8 +52,8 @@ class Rival(NamedTuple):
     shape: Shape
     along: tuple[int, ...]
     added: Array
+    held: HeldColumns
     tries: int = 1
-    held: Array | None = None
     period: str | float = ""
 
 
@@ -80,6 +81,10 @@ class _Sample:
     timed: bool
     n_parameters: int
 
+    def holding(self, *more: Array) -> HeldColumns:
+        """`linear` and these, weighted."""
+        return HeldColumns(np.hstack([self.linear, *more]) * self.root_weights[:, None])
+
 
 def can_seek_pattern(fit: Fit) -> bool:
     n_rows = len(fit.dataset.data.y)
@@ -103,7 +108,7 @@ def find_pattern(fit: Fit, task: Task) -> Pattern | None:
         fitted[rows],
         values / largest,
         root_weights,
-        np.column_stack([np.ones(len(x)), *map(to_unit_range, plain)]),
+        np.array([np.ones(len(x)), *map(to_unit_range, plain)]).T,
         data.roles[CLUSTER.name][rows] if CLUSTER.name in data.roles else None,
         data.calendar is not None,
         _count_terms(fit),
@@ -152,39 +157,40 @@ def _rows_to_test(fit: Fit) -> Array:
 
 def _rivals(dataset: Dataset, rows: Array, sample: _Sample) -> Iterator[Rival]:
     data, x = dataset.data, sample.x
-    yield Rival("line", (), sample.linear)
+    yield Rival("line", (), sample.linear, HeldColumns(sample.linear[:, :0]))
+    linear = sample.holding()
     numeric = [column for column, category in enumerate(data.categories) if category is None]
     numeric = numeric[:MOST_PREDICTORS]
     for column in numeric:
         yield from _curves(x[:, column], (column,), len(numeric), sample)
     if numeric and x.shape[1] > 1:
-        yield Rival("curve", (), powers_of(sample.fitted, 3)[:, 1:], tries=2)
+        yield Rival("curve", (), powers_of(sample.fitted, 3)[:, 1:], linear, tries=2)
         pairs = [
             (a, b)
             for a, b in combinations(range(min(x.shape[1], MOST_MULTIPLIED)), 2)
             if data.categories[a] is None or data.categories[a] != data.categories[b]
         ]
+        sides = [to_unit_range(column) for column in x.T[:MOST_MULTIPLIED]]
         for a, b in pairs:
-            product = to_unit_range(x[:, a]) * to_unit_range(x[:, b])
-            yield Rival("product", (a, b), product[:, None], len(pairs))
+            yield Rival("product", (a, b), (sides[a] * sides[b])[:, None], linear, len(pairs))
     if data.calendar:
         times = x[:, data.calendar.column]
         for period, length in _seasons(dataset, times).items():
             angles = np.outer(2 * np.pi * (times - times[0]) / length, [1, 2])
             waves, trend = np.hstack([np.sin(angles), np.cos(angles)]), _held_powers(times, sample)
-            yield Rival("season", (data.calendar.column,), waves, 2, trend, period)
+            yield Rival("season", (data.calendar.column,), waves, sample.holding(trend), 2, period)
     settings = data.replicates if len(data.y) <= SAMPLE_ROWS else None
     if settings is not None and settings.max() < MOST_MEANS:
-        yield Rival("means", (), np.eye(settings.max() + 1)[settings[rows]])
+        yield Rival("means", (), np.eye(settings.max() + 1)[settings[rows]], linear)
 
 
 def _curves(values: Array, along: tuple[int], tries: int, sample: _Sample) -> Iterator[Rival]:
     """The next power, the next two, and splines whose knots are at quantiles."""
-    held = _held_powers(values, sample)
-    degree = max(held.shape[1], 1)
+    own = _held_powers(values, sample)
+    held, degree = sample.holding(own), max(own.shape[1], 1)
     powers = powers_of(values, degree + 2)
     for end in (degree + 1, degree + 2):
-        yield Rival("curve", along, powers[:, :end], tries, held)
+        yield Rival("curve", along, powers[:, :end], held, tries)
     _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
     ranks = to_unit_range((np.cumsum(sizes) - sizes / 2)[group]) / 2 + 0.5
     fine = [min(len(values) // 4, 40)] if tries <= 3 else []
@@ -192,8 +198,9 @@ def _curves(values: Array, along: tuple[int], tries: int, sample: _Sample) -> It
         if pieces + 3 >= len(sizes):
             continue  # it would be the replicates' means
         distances = np.abs(ranks[:, None] * pieces - np.arange(-1, pieces + 2))
-        splines = np.maximum(2 - distances, 0) ** 3 - 4 * np.maximum(1 - distances, 0) ** 3
-        yield Rival("curve", along, splines, tries, held)
+        far, near = np.maximum(2 - distances, 0), np.maximum(1 - distances, 0)
+        splines = far * far * far - 4 * near * near * near  # a power takes ten times as long
+        yield Rival("curve", along, splines, held, tries)
 
 
 def _held_powers(values: Array, sample: _Sample) -> Array:
@@ -225,11 +232,9 @@ def _seasons(dataset: Dataset, times: Array) -> dict[str | float, float]:
 
 def _test(rival: Rival, sample: _Sample, residuals: Array) -> tuple[float, Pattern] | None:
     """The rival's change in BIC, and its pattern, if it passes."""
-    held = sample.linear[:, :0] if rival.shape == "line" else sample.linear
-    held = held if rival.held is None else np.hstack([held, rival.held])
-    held, added = (each * sample.root_weights[:, None] for each in (held, rival.added))
-    n_parameters = sample.n_parameters if held.size else 0
-    test = AddedColumns(held, added, residuals, n_parameters)
+    added = rival.added * sample.root_weights[:, None]
+    n_parameters = sample.n_parameters if rival.held.columns.size else 0
+    test = AddedColumns(rival.held, added, residuals, n_parameters)
     if sample.timed:
         # Noise that wanders looks like a curve. A supple one soaks the wandering up, and hides it.
         test = test.whitened(with_added=rival.shape == "season" or test.n_added == 1)

@@ -61,9 +61,9 @@ def residuals_from(fit: Fit, fitted: Array, task: Task) -> Residuals:
     data = fit.dataset.data
     if declared := checked_residuals(fit.method, fit.model, data, fitted):
         return declared
-    residuals, mean_weight = np.empty(len(fitted)), data.weights.mean() if data.weighted else 1
-    for rows in chunks_of(len(fitted), task):
-        residuals[rows] = (data.y[rows] - fitted[rows]) * np.sqrt(data.weights[rows] / mean_weight)
+    residuals, mean_weight = data.y - fitted, data.weights.mean() if data.weighted else 1
+    for rows in chunks_of(len(fitted), task) if data.weighted else ():
+        residuals[rows] *= np.sqrt(data.weights[rows] / mean_weight)
     title = "Weighted residual" if data.weighted else "Residual"
     if fit.dataset.coding.target.transform:
         title += f" in {data.target}"
@@ -72,8 +72,13 @@ def residuals_from(fit: Fit, fitted: Array, task: Task) -> Residuals:
 
 def is_rounding(residuals: Array, fitted: Array) -> bool:
     """Whether the fit is exact."""
-    size = math.sqrt(residuals @ residuals / len(residuals))
+    size = math.sqrt(_sum_of_squares(residuals) / len(residuals))
     return bool(size <= ROUNDING * max(fitted.max(), -fitted.min()))
+
+
+def _sum_of_squares(values: Array) -> float:
+    """BLAS would wake its threads for this, which takes longer than the sum."""
+    return float(np.einsum("i,i", values, values))
 
 
 def diagnose_rows(fit: Fit, task: Task, *, with_leverage: bool = True) -> RowDiagnostics:
@@ -83,7 +88,7 @@ def diagnose_rows(fit: Fit, task: Task, *, with_leverage: bool = True) -> RowDia
     task.progress(0.9)
     n_parameters = float(influence.leverage.sum()) if influence else 0.0
     freedom = len(weighted) - n_parameters
-    scale = math.sqrt(weighted @ weighted / freedom) if freedom > 1e-6 else 0.0
+    scale = math.sqrt(_sum_of_squares(weighted) / freedom) if freedom > 1e-6 else 0.0
     if not scale or is_rounding(weighted, fitted):
         scale = math.nan
     if influence is None:

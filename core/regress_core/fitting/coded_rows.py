@@ -1,6 +1,7 @@
 """The rows that a fit uses, as the numbers that a method sees."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,11 +24,13 @@ from regress_core.fitting.weights import (
 )
 from regress_core.project.analysis import Scope
 from regress_core.sheet.table import Column, Table
+from regress_core.solvers.jobs import run_jobs
 
 MAX_DESIGN_CELLS = 600_000_000
 MAX_DESIGN_COLUMNS = 5_000
 MAX_WIDE_COLUMNS, WIDE_ROWS = 10_000, 2_000  # spectra have more columns, and few rows
 MAX_GROUPS = 5_000
+THREADED_ROWS, COLUMNS_AT_ONCE = 200_000, 4
 
 
 class CodedRows(NamedTuple):
@@ -69,10 +72,7 @@ def code_rows(
         raise refuse(
             weight_source(table, roles) or target, bad, "Weights must be positive and finite"
         )
-    # Selected afresh, since keeping each column from above would double the memory.
-    pairs = zip(coding.features, _with_progress(features, task.part(0.4, 1)), strict=True)
-    selected = (coder.recode(column, column.values[selection]) for coder, column in pairs)
-    x = coding.encode_in_turn(selected, len(observed))
+    x = _encode(coding, features, selection, len(observed), task.part(0.4, 1))
     data = Data(
         x,
         coding.target.encode(observed),
@@ -116,7 +116,8 @@ def _learn_features(
     if n_rows <= SAMPLE_ROWS and (numbers := [c for c in columns if c.kind != "category"]):
         values = np.array([column.values[selection] for column in numbers])
         figures = dict(zip(numbers, measure_columns(values), strict=True))
-    for column in _with_progress(columns, task):
+    for index, column in enumerate(columns):
+        task.progress(index / len(columns))
         transform = roles.transforms.get(column.name)
         if found := figures.get(column):
             yield Coder.of_numbers(column, transform, *found, fills=scope.fills)
@@ -124,6 +125,25 @@ def _learn_features(
             reference = roles.references.get(column.name)
             coder = Coder.learn(column, column.values[selection], transform, reference)
             yield coder.changed(fills=scope.fills)
+
+
+def _encode(
+    coding: Coding, columns: Sequence[Column], selection: Array | slice, n_rows: int, task: Task
+) -> Array:
+    """Each column is selected afresh, since keeping them all would double the memory."""
+
+    def write(coder: Coder, column: Column, block: Array, task: Task) -> None:
+        coder.write(coder.recode(column, column.values[selection]), block)
+
+    x, blocks = coding.empty_rows(n_rows)
+    jobs = [partial(write, *each) for each in zip(coding.features, columns, blocks, strict=True)]
+    if n_rows >= THREADED_ROWS:
+        run_jobs(jobs, task, at_once=COLUMNS_AT_ONCE)
+    else:
+        for index, job in enumerate(jobs):
+            task.progress(index / len(jobs))
+            job(task)
+    return x
 
 
 def _check_size(coding: Coding, n_rows: int) -> None:
@@ -144,9 +164,3 @@ def _check_size(coding: Coding, n_rows: int) -> None:
 
 def _role_values(role: Role, values: Array) -> Array:
     return np.unique(values, return_inverse=True)[1] if role.kind == "label" else np.array(values)
-
-
-def _with_progress(columns: Sequence[Column], task: Task) -> Iterator[Column]:
-    for index, column in enumerate(columns):
-        task.progress(index / len(columns))
-        yield column

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -244,6 +245,18 @@ class Coder(Frozen):
         with np.errstate(all="ignore"):
             return TRANSFORMS[self.transform].forward(values)
 
+    def write(self, values: Array, block: Array) -> None:
+        """Recoded `values`, into its columns of `Data.x`."""
+        if self.is_group:
+            block[:, 0] = np.where(values < 0, np.nan, values)
+        elif self.kind == "category":
+            np.equal(np.arange(1, len(self.levels))[:, None], values, out=block.T)
+            block[values < 0] = np.nan
+        else:
+            block[:, 0] = self.encode(self.filled(values))
+            if self.has_gaps:
+                block[:, 1] = ~np.isfinite(values)
+
     def decode(self, values: Array) -> Array:
         """The inverse of `encode`."""
         if self.transform:
@@ -324,22 +337,13 @@ class Coding(Frozen):
 
     def encode(self, columns: Sequence[Array]) -> Array:
         """`Data.x` from one recoded array for each feature. An unknown level gives NaN."""
-        return self.encode_in_turn(columns, len(columns[0]))
-
-    def encode_in_turn(self, columns: Iterable[Array], n_rows: int) -> Array:
-        """Like `encode`, for columns that are made one at a time so as not to hold them all."""
-        x = np.empty((n_rows, sum(coder.width for coder in self.features)), order="F")
-        position = 0
-        for coder, values in zip(self.features, columns, strict=True):
-            block = x[:, position : position + coder.width]
-            if coder.is_group:
-                block[:, 0] = np.where(values < 0, np.nan, values)
-            elif coder.kind == "category":
-                np.equal(np.arange(1, len(coder.levels))[:, None], values, out=block.T)
-                block[values < 0] = np.nan
-            else:
-                block[:, 0] = coder.encode(coder.filled(values))
-                if coder.has_gaps:
-                    block[:, 1] = ~np.isfinite(values)
-            position += block.shape[1]
+        x, blocks = self.empty_rows(len(columns[0]))
+        for coder, values, block in zip(self.features, columns, blocks, strict=True):
+            coder.write(values, block)
         return x
+
+    def empty_rows(self, n_rows: int) -> tuple[Array, list[Array]]:
+        """Room for `Data.x`, and the block of it that each feature is to `write`."""
+        edges = [0, *accumulate(coder.width for coder in self.features)]
+        x = np.empty((n_rows, edges[-1]), order="F")
+        return x, [x[:, start:stop] for start, stop in pairwise(edges)]

@@ -11,6 +11,7 @@ from uuid import uuid4
 import numpy as np
 
 from regress_core.base import Array, SavedArray, Unsaved
+from regress_core.base.chunks import extreme_rows
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import listing, quoted
 from regress_core.sheet.names import find_name
@@ -69,8 +70,19 @@ class Column:
         """The least and the greatest value, or None if any is missing. It spares many passes."""
         if not len(self.values):
             return None
-        low, high = float(self.values.min()), float(self.values.max())
+        low, high = (float(self.values[row]) for row in self.ends)
         return (low, high) if math.isfinite(low) and math.isfinite(high) else None
+
+    @cached_property
+    def ends(self) -> tuple[int, int]:
+        """The rows that hold its `limits`."""
+        return extreme_rows(self.values)
+
+    def held_in(self, copy: Array) -> "Column":
+        """The same column, with what is known of it, on a `copy` of its values."""
+        column = replace(self, values=copy)
+        vars(column).update({k: v for k, v in vars(self).items() if k in ("ends", "limits")})
+        return column
 
 
 @dataclass(frozen=True, eq=False)

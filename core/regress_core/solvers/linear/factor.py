@@ -17,6 +17,7 @@ from regress_core.solvers.linear.chunks import (
     MANY_ROWS,
     SAMPLE_ROWS,
     row_chunks,
+    sum_over_parts,
     threads_for,
 )
 from regress_core.solvers.linear.design import Design
@@ -173,9 +174,11 @@ def householder_triangle(design: Design, data: Data, offset: float, task: Task) 
 
 def gram_triangle(design: Design, data: Data, offset: float, task: Task) -> Array | None:
     """None if the columns are too close to collinear for this route."""
-    gram = np.zeros((design.width + 1, design.width + 1))
-    for chunk in weighted_chunks(design, data, offset, task):
-        gram += chunk.T @ chunk
+
+    def gram_of(part: Data, task: Task) -> Array:
+        return np.asarray(sum(c.T @ c for c in weighted_chunks(design, part, offset, task)))
+
+    gram = sum_over_parts(data, gram_of, task)
     if (r := gram_root(gram)) is None:
         return None
     z = solve_triangular(r, gram[:-1, -1], trans="T")

@@ -10,6 +10,7 @@ from regress_core.base.errors import InputError
 from regress_core.base.formatting import count, quoted
 from regress_core.base.task import Task
 from regress_core.solvers.linear.blocks import Bumps, Powers, Product
+from regress_core.solvers.linear.chunks import threads_for
 from regress_core.solvers.linear.design import INTERCEPT, Design
 from regress_core.solvers.linear.extended import EPSILON
 from regress_core.solvers.linear.factor import Factor
@@ -50,7 +51,8 @@ def drop_collinear(factor: Factor, task: Task) -> Reduction:
     triangle = factor.triangle_of(kept) if relations else factor.triangle
     r, z, residual = triangle[:-1, :-1], triangle[:-1, -1], float(abs(triangle[-1, -1]))
     # Column by column, r · inverse is close to I. LAPACK's own inverse only promises inverse · r.
-    inverse = solve_triangular(r, np.eye(len(r)), check_finite=False)
+    with threads_for(len(r)):
+        inverse = solve_triangular(r, np.eye(len(r)), check_finite=False)
     lift = _lift(factor, kept, relations, inverse) if relations else np.eye(design.width)
     warnings = constant_warnings(design) + _collinear_warnings(factor, relations)
     return Reduction(kept, r, z, residual, inverse, lift, warnings)
