@@ -84,7 +84,7 @@ def timed(work: Callable[[], object]) -> tuple[object, Scores]:
 def score(model: str, train: rg.Data, test: rg.Data) -> Scores:
     """Errors on `test`, in the target's units, and the time that fitting `train` took."""
     if model in STRATEGIES:
-        fitted, scores = timed(lambda: fit(train, Params(strategy=model), rg.Task()))
+        fitted, scores = timed(lambda: fit(train, Params(strategy=model), rg.Task(reported=True)))
         predicted = fitted.predict(test.x)
         lower, upper = fitted.predict_intervals(test.x, 0.95, None).prediction
         given = np.isfinite(lower)

@@ -40,7 +40,7 @@ def trial(
     if clustered:
         x[:, 0] = rng.uniform(0, 10, len(x))
     data = rg.Data(x, measure(x, setting), roles={"cluster": setting} if clustered else None)
-    model = kernel_ensemble.fit(data, kernel_ensemble.Params(), rg.Task())
+    model = kernel_ensemble.fit(data, kernel_ensemble.Params(), rg.Task(reported=True))
 
     def held(start: float, end: float) -> float:
         new = rng.uniform(x.min(axis=0), x.max(axis=0), (NEW_ROWS, predictors))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,7 +29,7 @@ def wave(n, width=2, seed=0):
 
 
 def fit(data, task=None, **params):
-    return kernel_ensemble.fit(data, Params(**params), task or rg.Task())
+    return kernel_ensemble.fit(data, Params(**params), task or rg.Task(reported=True))
 
 
 def excess_error(model, width=2):
@@ -52,7 +54,8 @@ def small_limits(monkeypatch):
 
 @pytest.mark.parametrize("params", [{"widths": 2}, SMALL_JOINT], ids=["stacked", "joint"])
 def test_it_keeps_the_contract(params):
-    check_method(METHOD, params)
+    reporting = replace(METHOD, fit=lambda d, p, task: METHOD.fit(d, p, task.for_report()))
+    check_method(reporting, params)
 
 
 def test_a_pool_of_one_is_plain_kernel_ridge():
@@ -117,13 +120,13 @@ def test_a_row_has_the_same_prediction_to_the_bit_in_any_company():
 def test_a_new_weighting_or_cut_reuses_the_fits_and_equals_a_fresh_fit(monkeypatch):
     data, refitted = wave(60), []
     fit(data)
-    original = members.fit_exact
-    monkeypatch.setattr(members, "fit_exact", lambda *args: refitted.append(1) or original(*args))
+    original = members.fit_tuned
+    monkeypatch.setattr(members, "fit_tuned", lambda *args: refitted.append(1) or original(*args))
     equal, best = fit(data, weighting="equal"), fit(data, weighting="best")
     assert not refitted
     assert len({member.weight for member in equal.members}) == len(best.members) == 1
     cut = fit(data, max_kernels=3)
-    assert len(refitted) <= 1  # the joint model of the three
+    assert len(refitted) <= 2  # the average and the joint model of the three
     assert len(cut.screening.kept) == 3
     assert np.array_equal(cut.predict(data.x), fit(wave(60), max_kernels=3).predict(data.x))
 
@@ -239,7 +242,7 @@ def test_what_cannot_be_fitted_is_refused_with_its_cause(data, params, message):
 @both
 def test_progress_rises_and_a_stopped_fit_spoils_nothing(params, small_limits):
     reported = []
-    whole = fit(wave(250), rg.Task(reported.append), **params)
+    whole = fit(wave(250), rg.Task(reported.append, reported=True), **params)
     assert reported[0] == 0 and 0.9 < reported[-1] <= 1
     assert np.diff(reported).min() > -1e-9
 

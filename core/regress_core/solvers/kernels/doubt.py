@@ -1,20 +1,20 @@
 """How little the training rows say about a place: the posterior variance of the kernels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from regress_core.base import Array
 from regress_core.base.chunks import chunks_of
 from regress_core.base.task import Task
 from regress_core.solvers.kernels.clusters import blocks_of
 from regress_core.solvers.kernels.kernel import CHUNK_CELLS, Kernel, Mix, Rows
+from regress_core.solvers.kernels.lapack import invert_factor, times_factor
 from regress_core.solvers.kernels.records import Member
 from regress_core.solvers.kernels.ridge import System
 from regress_core.solvers.kernels.sample import Sample
-from regress_core.solvers.kernels.spaces import Space
+from regress_core.solvers.threads import blas_threads
 
 REFERENCE_POINTS = 500
 
@@ -49,20 +49,21 @@ class Doubt:
     inverse: Array
 
     @classmethod
-    def given(cls, x: Array, weights: Array, prior: Mix, spaces: Mapping[str, Space]) -> "Doubt":
-        centres = Rows(x, spaces)
-        system = System(centres.gram(prior, Task()), weights, 1.0)
-        inverse, _ = linalg.lapack.dtrtri(system.factor, lower=True)
+    @blas_threads(1)
+    def given(cls, centres: Rows, weights: Array, prior: Mix) -> "Doubt":
+        system = System(centres.upper(prior, Task()), weights, 1.0)
+        inverse = invert_factor(system.factor.copy(order="F"))
         return cls(centres, prior, system, inverse)
 
+    @blas_threads(1)
     def at(self, x: Array) -> Array:
         doubt, ones = np.empty(len(x)), self.system.ones
         for rows in chunks_of(len(x), length=CHUNK_CELLS // len(ones)):
             links = self.centres.against(x[rows], self.prior, Task())
             own = Rows(x[rows], self.centres.spaces).diagonal(self.prior)
             own += (1 - links @ ones) ** 2 / ones.sum()
-            known = linalg.blas.dtrmm(1.0, self.inverse, links.T, lower=True, overwrite_b=True)
-            doubt[rows] = own - np.einsum("ij,ij->j", known, known)
+            known = times_factor(self.inverse, links)
+            doubt[rows] = own - np.einsum("ij,ij->i", known, known)
         return np.maximum(doubt, 0)
 
     def left_out(self, clusters: Array) -> Array:

@@ -9,7 +9,7 @@ from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.solvers.kernels.kernel import Mix, Rows
 from regress_core.solvers.kernels.low_rank import fit_low_rank
-from regress_core.solvers.kernels.members import in_turn
+from regress_core.solvers.kernels.members import side_by_side
 from regress_core.solvers.kernels.ridge import fit_exact
 from regress_core.solvers.kernels.sample import prepare
 from regress_core.solvers.kernels.spaces import Space
@@ -32,13 +32,17 @@ def predict_held_out(
     sample = prepared.whole
     if len(sample) > MAX_POINTS:
         return None
-    rows, residuals = Rows(sample.x if centres is None else centres, spaces), np.zeros(len(data.y))
-    for (mix, penalty, weight), part in in_turn(parts, task):
+    rows = Rows(sample.x if centres is None else centres, spaces)
+
+    def hold_out(regressor: tuple[Mix, float, float], part: Task) -> Array:
+        mix, penalty, weight = regressor
         if centres is None:
-            ridge = fit_exact(rows.gram(mix, part.quiet()), sample, penalty, part)
+            ridge = fit_exact(rows.upper(mix, part.quiet()), sample, penalty, part)
         else:
             ridge = fit_low_rank(rows, mix, sample, penalty, part)
-        residuals[sample.judges.row] += (
-            weight * ridge.held_out.fair / np.sqrt(sample.judges.weights)
-        )
+        return weight * ridge.held_out.fair
+
+    residuals = np.zeros(len(data.y))
+    total = sum(side_by_side(hold_out, parts, len(sample), task))
+    residuals[sample.judges.row] = total / np.sqrt(sample.judges.weights)
     return np.asarray(data.y - prepared.y_spread * residuals)

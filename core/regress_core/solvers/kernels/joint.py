@@ -14,10 +14,13 @@ import numpy as np
 from regress_core.base import Array
 from regress_core.base.task import Task
 from regress_core.solvers.kernels.kernel import Kernel, Mix, Rows
-from regress_core.solvers.kernels.ridge import System, decompose
+from regress_core.solvers.kernels.lapack import add_up, times_packed, unpack
+from regress_core.solvers.kernels.ridge import System
 from regress_core.solvers.kernels.sample import Sample
+from regress_core.solvers.kernels.shifts import Spectrum
 from regress_core.solvers.kernels.simplex import least_on_simplex
 from regress_core.solvers.kernels.spaces import Arrays
+from regress_core.solvers.kernels.tuning import weighted
 
 REWEIGHTINGS = 4
 STEP_LENGTHS = 0.25 ** np.arange(8)
@@ -38,7 +41,7 @@ class Grams(Protocol):
     """The matrices Kᵢ."""
 
     def combine(self, weights: Array, task: Task) -> Array:
-        """Σ wᵢKᵢ, as a new array."""
+        """Σ wᵢKᵢ, or at least its upper triangle, as a new array."""
 
     def apply(self, vector: Array, task: Task) -> Array:
         """Kᵢ·vector in row i."""
@@ -46,26 +49,15 @@ class Grams(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class StoredGrams:
-    """The matrices Kᵢ, held in memory."""
+    """The matrices Kᵢ, packed and held in memory."""
 
-    stack: Array
-
-    @classmethod
-    def build(cls, centres: Rows, kernels: Sequence[Kernel], task: Task) -> "StoredGrams":
-        size = len(centres.x)
-        stack = np.empty((len(kernels), size, size))
-        for rows, chunk in centres.chunks(centres.x):
-            task.progress(rows.start / size)
-            for gram, kernel in zip(stack, kernels, strict=True):
-                gram[rows] = chunk.evaluate(kernel)
-        return cls(stack)
+    packed: Sequence[Array]
 
     def combine(self, weights: Array, task: Task) -> Array:
-        return np.tensordot(weights, self.stack, 1)
+        return unpack(add_up((k, w) for k, w in zip(self.packed, weights, strict=True) if w))
 
     def apply(self, vector: Array, task: Task) -> Array:
-        products: Array = self.stack @ vector
-        return products
+        return np.array([times_packed(each, vector) for each in self.packed])
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,11 +169,12 @@ def solve_lagrangian(
     Every row is first scaled by the root of its weight. The gap is the larger of how far H is
     from Kβ and how far it moved, over the size of y.
     """
-    p, count, root = LAGRANGIAN_PENALTY, len(grams.stack), np.sqrt(sample.weights)
+    p, count, root = LAGRANGIAN_PENALTY, len(grams.packed), np.sqrt(sample.weights)
     spectra = []
-    for index, gram in enumerate(grams.stack):
+    for index, packed in enumerate(grams.packed):
         task.progress(0.2 * index / count)
-        values, vectors = decompose(gram, sample)
+        spectrum = Spectrum.of(weighted(unpack(packed), sample))
+        values, vectors = spectrum.values, spectrum.vectors
         significant = values > 1e-13 * values[-1]
         spectra.append((values[significant], vectors[:, significant]))
 

@@ -1,18 +1,19 @@
 """Kernels, and their matrices, built a chunk of rows at a time."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 
 from regress_core.base import Array, Frozen
 from regress_core.base.chunks import chunks_of
 from regress_core.base.task import Task
+from regress_core.solvers.kernels.lapack import add_up, unpack
 from regress_core.solvers.kernels.spaces import Space
 
 Family = Literal["rbf", "matern", "laplacian", "polynomial"]
+Measure = Literal["sqeuclidean", "euclidean", "cityblock", "products"]
 FAMILY_TITLES: Mapping[str, str] = {
     "rbf": "RBF",
     "matern": "Matérn",
@@ -22,6 +23,7 @@ FAMILY_TITLES: Mapping[str, str] = {
 
 KERNEL_CHUNK_CELLS = 2**16  # a few chunks fit in a core's cache
 CHUNK_CELLS = 2**21  # enough for matrix products to run at full speed
+PACKED_POINTS = 2_000  # the distances among so many take up to 180 MB
 LOWEST_EXPONENT = -60.0  # far below it come subnormal numbers, which slow every later product
 
 
@@ -44,17 +46,18 @@ class Kernel(Frozen):
     def evaluate(self, pairs: "Pairs") -> Array:
         match self.family:
             case "rbf":
-                return _decay(pairs.squared, self.rate)
+                return _decay(pairs["sqeuclidean"], self.rate)
             case "laplacian":
-                return _decay(pairs.manhattan, self.rate)
+                return _decay(pairs["cityblock"], self.rate)
             case "matern":
                 steps = matern_steps(pairs, self.rate)
-                values: Array = np.exp(-steps)
+                values: Array = np.negative(steps)
+                np.exp(values, out=values)
                 steps += 1
                 values *= steps
                 return values
             case "polynomial":
-                values = base = self.rate * pairs.products + self.offset
+                values = base = self.rate * pairs["products"] + self.offset
                 for _ in range(1, self.degree):  # several times faster than np.power
                     values = values * base
                 return values
@@ -77,23 +80,33 @@ class Pairs:
 
     def __init__(self, left: Array, right: Array) -> None:
         self.left, self.right = left, right
+        # Not by `cached_property`, which before Python 3.12 makes all threads take turns.
+        self._known: dict[Measure, Array] = {}
 
-    @cached_property
-    def squared(self) -> Array:
-        return cdist(self.left, self.right, "sqeuclidean")
+    def __getitem__(self, measure: Measure) -> Array:
+        if measure not in self._known:
+            root = measure == "euclidean"
+            self._known[measure] = np.sqrt(self["sqeuclidean"]) if root else self._find(measure)
+        return self._known[measure]
 
-    @cached_property
-    def euclidean(self) -> Array:
-        return np.sqrt(self.squared)
+    def _find(self, measure: Measure) -> Array:
+        if measure == "products":
+            return np.asarray(np.einsum("ik,kj->ij", self.left, self.right.T.copy()))
+        return cdist(self.left, self.right, measure)
 
-    @cached_property
-    def manhattan(self) -> Array:
-        return cdist(self.left, self.right, "cityblock")
 
-    @cached_property
-    def products(self) -> Array:
-        products: Array = np.einsum("ik,kj->ij", self.left, self.right.T.copy())
-        return products
+class PackedPairs(Pairs):
+    """Each row of `x` with itself and those after it, as a packed matrix."""
+
+    def __init__(self, x: Array) -> None:
+        super().__init__(x, x)
+
+    def _find(self, measure: Measure) -> Array:
+        size = len(self.left)
+        if measure == "products":
+            return np.asarray((self.left @ self.left.T)[~np.tri(size, k=-1, dtype=bool)])
+        after = np.arange(size)[::-1]
+        return np.insert(pdist(self.left, measure), np.cumsum(after) - after, 0)
 
 
 class KernelChunk:
@@ -124,6 +137,7 @@ class Rows:
     def __init__(self, x: Array, spaces: Mapping[str, Space]) -> None:
         self.x, self.spaces = x, spaces
         self._placed: dict[str, Array] = {}
+        self._among: dict[str, PackedPairs] = {}
 
     def placed(self, space: str) -> Array:
         if space not in self._placed:
@@ -155,6 +169,23 @@ class Rows:
                 total += weight
         return total
 
+    def packed(self, kernel: Kernel) -> Array:
+        """The kernel among the centres. Their distances are kept for the next."""
+        pairs = self._among.setdefault(kernel.space, PackedPairs(self.placed(kernel.space)))
+        return kernel.evaluate(pairs)
+
+    def upper(self, mix: Mix, task: Task) -> Array:
+        """At least the upper triangle of `gram`."""
+        if len(self.x) > PACKED_POINTS:
+            return self.gram(mix, task)
+
+        def parts() -> Iterator[tuple[Array, float]]:
+            for index, (kernel, weight) in enumerate(mix):
+                task.progress(index / len(mix))
+                yield self.packed(kernel), weight
+
+        return unpack(add_up(parts()))
+
     def lower_chunks(self, task: Task) -> Iterator[tuple[slice, KernelChunk]]:
         """The centres against themselves, as far as the diagonal."""
         size = len(self.x)
@@ -173,7 +204,7 @@ class Rows:
 
 
 def matern_steps(pairs: Pairs, rate: float) -> Array:
-    steps: Array = np.sqrt(3) * rate * pairs.euclidean
+    steps: Array = np.sqrt(3) * rate * pairs["euclidean"]
     np.minimum(steps, -LOWEST_EXPONENT, out=steps)
     return steps
 

@@ -16,7 +16,8 @@ from regress_core.base.chunks import chunks_of
 from regress_core.base.task import Task
 from regress_core.solvers.kernels.clusters import leave_out_of_features
 from regress_core.solvers.kernels.kernel import CHUNK_CELLS, Mix, Rows
-from regress_core.solvers.kernels.ridge import Ridge, cholesky, rounding_error
+from regress_core.solvers.kernels.lapack import cholesky, invert_factor, times_factor
+from regress_core.solvers.kernels.ridge import Ridge, rounding_error
 from regress_core.solvers.kernels.sample import Sample
 
 
@@ -55,23 +56,22 @@ def fit_features(
 
     total = sample.weights.sum()
     y_mean = sample.weights @ sample.y / total
-    normal, sums, moments = np.zeros((rank, rank), order="F"), np.zeros(rank), np.zeros(rank)
+    normal, sums, moments = np.zeros((rank, rank)), np.zeros(rank), np.zeros(rank)
     for rows, values in chunks(0, done=0):
         root = np.sqrt(sample.weights[rows])
         values *= root[:, None]
-        normal = linalg.blas.dsyrk(1.0, values.T, beta=1.0, c=normal, lower=True, overwrite_c=True)
-        # Not by numpy's BLAS, whose threads would then compete with those of scipy's.
-        sums += np.einsum("i,ij->j", root, values)
-        moments += np.einsum("i,ij->j", root * (sample.y[rows] - y_mean), values)
+        normal += values.T @ values
+        sums += root @ values
+        moments += root * (sample.y[rows] - y_mean) @ values
 
     means = sums / total
-    normal += penalty * norm.T
+    normal += penalty * norm
     normal[np.diag_indices(rank)] += rounding_error(normal)
     normal -= np.outer(sums, means)
-    factor = cholesky(normal.T)
+    factor = cholesky(normal)
     coefficients = linalg.cho_solve((factor, True), moments, check_finite=False)
 
-    inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
+    inverse = invert_factor(factor)
     intercept = float(y_mean - means @ coefficients)
     residuals, slack = np.empty((2, len(sample)))
     if (clusters := sample.clusters) is not None:
@@ -90,8 +90,8 @@ def fit_features(
     for rows, values in chunks(first, done=n_judged):
         values -= means
         residuals[rows] = sample.y[rows] - y_mean - np.einsum("ij,j->i", values, coefficients)
-        whitened = linalg.blas.dtrmm(1.0, inverse, values.T, lower=True, overwrite_b=True)
-        spread = np.einsum("ij,ij->j", whitened, whitened)
+        whitened = times_factor(inverse, values)
+        spread = np.einsum("ij,ij->i", whitened, whitened)
         slack[rows] = 1 - sample.weights[rows] * (1 / total + spread)
     held_out = sample.judges.hold_out(residuals[first:], slack[first:])
     return Ridge(penalty, coefficients, intercept, held_out)

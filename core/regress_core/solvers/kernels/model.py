@@ -27,6 +27,7 @@ class KernelEnsemble(Model):
     """A weighted sum of kernel regressors: y_centre + y_spread · Σ weight·(Kα + b).
 
     `n_points` counts the distinct training rows. If there are fewer `centres`, the fit is low-rank.
+    A fit that is only scored, as in a fold, has no `reach` and gives no intervals.
     """
 
     strategy: str
@@ -36,7 +37,7 @@ class KernelEnsemble(Model):
     members: tuple[Member, ...]
     y_centre: float
     y_spread: float
-    reach: Reach
+    reach: Reach | None
     n_points: int
     screening: Screening
     runs: tuple[Run, ...]
@@ -45,6 +46,8 @@ class KernelEnsemble(Model):
         return self._predict(x, [(member, member.weight) for member in self.members])
 
     def predict_intervals(self, x: Array, level: float, weights: Array | None) -> Intervals:
+        if self.reach is None:
+            return Intervals()
         predicted = self.predict(x)
         standard = (predicted - self.y_centre) / (self.y_spread or 1)
         widths = self.reach.half_widths(self.scaler.apply(x), standard, self._doubt, level, weights)
@@ -54,8 +57,11 @@ class KernelEnsemble(Model):
     @cached_property
     def _doubt(self) -> Doubt:
         """Quick to rebuild, and too large to save."""
+        assert self.reach
         weights = self.reach.weights
-        return Doubt.given(self.centres[: len(weights)], weights, self.reach.prior, self.spaces)
+        return Doubt.given(
+            Rows(self.centres[: len(weights)], self.spaces), weights, self.reach.prior
+        )
 
     def predict_held_out(self, data: Data, task: Task) -> Array | None:
         parts = [(member.mix, member.penalty, member.weight) for member in self.members]
@@ -152,7 +158,7 @@ class KernelEnsemble(Model):
                 f"The predictors of an earlier row recur in {count(repeats, 'row')}. {twins} "
                 "were held out together, so that they do not narrow the intervals."
             )
-        if self.reach.trends:
+        if self.reach and self.reach.trends:
             notes.append("The scatter is uneven, and the intervals follow it.")
         return notes
 

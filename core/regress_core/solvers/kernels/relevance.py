@@ -1,15 +1,17 @@
 """Learning how much each coordinate matters."""
 
 import numpy as np
-from scipy import linalg, optimize
+from scipy import optimize
 
 from regress_core.base import Array
 from regress_core.base.task import Task
-from regress_core.solvers.kernels.kernel import Pairs, Rows, alone, matern_steps
+from regress_core.solvers.kernels.kernel import PackedPairs, Rows, matern_steps
+from regress_core.solvers.kernels.lapack import invert_from_factor, unpack
 from regress_core.solvers.kernels.pool import median_distance, radial_kernel
-from regress_core.solvers.kernels.ridge import System, decompose, tune_penalty
+from regress_core.solvers.kernels.ridge import System
 from regress_core.solvers.kernels.sample import Sample
 from regress_core.solvers.kernels.spaces import Space
+from regress_core.solvers.kernels.tuning import fit_tuned
 
 RELEVANCE_FLOOR = 0.01
 LOG_STRETCH_DEVIATION = 1.5
@@ -25,12 +27,12 @@ def scale_by_slopes(sample: Sample, space: Space, task: Task) -> Space:
     centres = Rows(sample.x, {"pilot": space})
     x = centres.placed("pilot")
     kernel = radial_kernel("matern", 1.0, median_distance(x, "matern"), "pilot")
-    gram = centres.gram(alone(kernel), task)
-    penalty = tune_penalty(decompose(gram, sample), sample).penalty
-    coefficients, _ = System(gram, sample.weights, penalty).solve(sample.y)
+    coefficients = fit_tuned(unpack(centres.packed(kernel)), sample).coefficients
     # The kernel's gradient in x is proportional to exp(−t)·(x′ − x).
-    pulls = np.exp(-matern_steps(Pairs(x, x), kernel.rate)) * coefficients
-    slopes = pulls @ x - pulls.sum(axis=1)[:, None] * x
+    decay = unpack(np.exp(-matern_steps(PackedPairs(x), kernel.rate)))
+    sides = coefficients[:, None] * np.column_stack([x, np.ones(len(x))])
+    pulls = decay @ sides + decay.T @ sides  # the diagonal counts twice, and cancels
+    slopes = pulls[:, :-1] - pulls[:, -1:] * x
     relevance = np.average(slopes**2, axis=0, weights=sample.weights)
     return space.stretched(np.sqrt(relevance / (relevance.mean() or 1) + RELEVANCE_FLOOR))
 
@@ -68,21 +70,20 @@ def surprise(logs: Array, sample: Sample) -> tuple[float, Array]:
     """
     x = sample.x * np.exp(logs[:-1])
     y = sample.y - np.average(sample.y, weights=sample.weights)
-    steps = matern_steps(Pairs(x, x), 1.0)
+    steps = matern_steps(PackedPairs(x), 1.0)
     decay = np.exp(-steps)
-    system = System((1 + steps) * decay, sample.weights, np.exp(logs[-1]))
+    system = System(unpack((1 + steps) * decay), sample.weights, np.exp(logs[-1]))
     half_log_determinant = np.log(np.diag(system.factor)).sum()
-    lower, _ = linalg.lapack.dpotri(system.factor, lower=True, overwrite_c=True)
-    inverse = lower + lower.T
-    np.fill_diagonal(inverse, np.diag(lower))
-    coefficients = inverse @ y
+    coefficients = system.divide(y)
     misfit = max(y @ coefficients, 1e-100)
     apart = (logs[:-1] - logs[:-1].mean()) / LOG_STRETCH_DEVIATION
     value = len(y) / 2 * np.log(misfit) + half_log_determinant + apart @ apart / 2
 
     # Each derivative is ½ Σ W ∘ ∂A, and ∂K/∂(log stretchₖ) = −3 exp(−t)(xₖ − x′ₖ)².
-    sensitivity = inverse - np.outer(len(y) / misfit * coefficients, coefficients)
+    sensitivity = invert_from_factor(system.factor)
+    sensitivity -= np.outer(len(y) / misfit * coefficients, coefficients)
     by_penalty = np.diag(sensitivity) @ system.noise / 2
-    sensitivity *= decay
-    by_stretch = 3 * (np.sum(x * (sensitivity @ x), axis=0) - sensitivity.sum(axis=0) @ x**2)
+    sensitivity *= unpack(decay)  # which leaves only the upper triangle
+    totals = sensitivity.sum(axis=0) + sensitivity.sum(axis=1)
+    by_stretch = 3 * (2 * np.sum(x * (sensitivity @ x), axis=0) - totals @ x**2)
     return float(value), np.append(by_stretch + apart / LOG_STRETCH_DEVIATION, by_penalty)

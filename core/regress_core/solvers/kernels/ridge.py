@@ -6,8 +6,6 @@ b = uᵀy / 1ᵀu and α = C(y − b1). Row j has the residual λαⱼ/sⱼ, and
 """
 
 from dataclasses import dataclass
-from itertools import product
-from typing import TypeAlias
 
 import numpy as np
 from scipy import linalg
@@ -15,12 +13,10 @@ from scipy import linalg
 from regress_core.base import Array
 from regress_core.base.task import Task
 from regress_core.solvers.kernels.clusters import solve_blocks
+from regress_core.solvers.kernels.lapack import cholesky, invert_factor
 from regress_core.solvers.kernels.sample import HeldOutResiduals, Sample
 
-PENALTIES = np.logspace(-6, 2, 25)
 EPSILON = float(np.finfo(float).eps)
-
-Eigenpairs: TypeAlias = tuple[Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,29 +29,24 @@ class Ridge:
     held_out: HeldOutResiduals
 
 
-@dataclass(frozen=True, eq=False)
-class KernelTrial:
-    """The record of how well a kernel does at its `penalty`."""
-
-    penalty: float
-    held_out: HeldOutResiduals
-
-
 class System:
-    """The linear system of kernel ridge, K + λS⁻¹, factorised in the memory of `gram`."""
+    """The linear system of kernel ridge, K + λS⁻¹, factorised in the memory of `gram`.
+
+    Only its upper triangle is read.
+    """
 
     def __init__(self, gram: Array, weights: Array, penalty: float) -> None:
         self.noise = penalty / weights + rounding_error(gram)
         gram[np.diag_indices_from(gram)] += self.noise
         self.factor = cholesky(gram)
-        self.ones = self._divide(np.ones(len(gram)))
+        self.ones = self.divide(np.ones(len(gram)))
 
     def solve(self, targets: Array) -> tuple[Array, Array]:
         """α and b for one target, or for each column of several."""
         intercept = self.ones @ targets / self.ones.sum()
-        return self._divide(targets - intercept), intercept
+        return self.divide(targets - intercept), intercept
 
-    def _divide(self, values: Array) -> Array:
+    def divide(self, values: Array) -> Array:
         return linalg.cho_solve((self.factor, True), values, check_finite=False)
 
 
@@ -66,7 +57,7 @@ def fit_exact(gram: Array, sample: Sample, penalty: float, task: Task) -> Ridge:
     task.progress(0.5)
     # The judged points come last, so their Cⱼⱼ need only the last corner of the factor.
     judged = slice(sample.judges.first_point, None)
-    inverse, _ = linalg.lapack.dtrtri(system.factor[judged, judged], lower=True, overwrite_c=True)
+    inverse = invert_factor(system.factor[judged, judged])
     if sample.blocks:
         left_out = np.empty(len(sample))
         for block in sample.blocks:
@@ -80,63 +71,6 @@ def fit_exact(gram: Array, sample: Sample, penalty: float, task: Task) -> Ridge:
     noise = system.noise[judged]
     held_out = sample.judges.hold_out(noise * coefficients[judged], noise * diagonal)
     return Ridge(penalty, coefficients, float(intercept), held_out)
-
-
-def tune_penalty(spectrum: Eigenpairs, sample: Sample, fixed: float | None = None) -> KernelTrial:
-    """The penalty with the least held-out error, unless it is `fixed`.
-
-    One eigendecomposition serves every penalty. All points of `sample` must be judged.
-    """
-    penalties = PENALTIES if fixed is None else np.array([fixed])
-    root = np.sqrt(sample.weights)
-    values, vectors = spectrum
-    kept = penalties[:, None] / (values + penalties[:, None])  # of each direction, in the residual
-    ones = kept * (root @ vectors) @ vectors.T
-    total = ones @ root
-    intercepts = ones @ (root * sample.y) / total
-    residuals = kept * ((root * sample.y) @ vectors) @ vectors.T - intercepts[:, None] * ones
-    if sample.blocks:
-        for block, index in product(sample.blocks, range(len(penalties))):
-            rows, own = vectors[block], ones[index, block]
-            slack = (rows * kept[index]) @ rows.mT - own[:, :, None] * own[:, None] / total[index]
-            residuals[index, block] = solve_blocks(slack, residuals[index, block])
-        paths = sample.judges.hold_out_clusters(residuals / root)
-    else:
-        slack = kept @ (vectors**2).T - ones**2 / total[:, None]
-        paths = sample.judges.hold_out(residuals / root, slack)
-    errors = np.mean(paths.fair**2, axis=1)
-    best = np.argmax(errors <= errors.min() * (1 + 1e-6))  # rounding must not settle a tie
-    held_out = HeldOutResiduals(paths.fair[best].copy(), paths.opposite[best].copy())
-    return KernelTrial(float(penalties[best]), held_out)
-
-
-def fit_from_spectrum(spectrum: Eigenpairs, sample: Sample, penalty: float) -> Ridge:
-    """What `fit_exact` gives, for a small part of its work. All points must be judged."""
-    root, (values, vectors) = np.sqrt(sample.weights), spectrum
-    sides = np.array([root, root * sample.y])
-    ones, targets = root * ((sides @ vectors / (values + penalty)) @ vectors.T)
-    intercept = float(targets.sum() / ones.sum())
-    held_out = tune_penalty(spectrum, sample, penalty).held_out
-    return Ridge(penalty, targets - intercept * ones, intercept, held_out)
-
-
-def decompose(gram: Array, sample: Sample) -> Eigenpairs:
-    """The eigenvalues and eigenvectors of √S·K·√S."""
-    root = np.sqrt(sample.weights)
-    scaled = gram * root * root[:, None]
-    values, vectors = np.linalg.eigh(scaled.T)
-    return np.maximum(values, 0), vectors
-
-
-def cholesky(symmetric: Array) -> Array:
-    """The lower factor, in place: the transpose is the same matrix in LAPACK's own order.
-
-    `scipy.linalg.cholesky` takes nearly half as long again.
-    """
-    factor, failure = linalg.lapack.dpotrf(symmetric.T, lower=True, overwrite_a=True)
-    if failure:
-        raise linalg.LinAlgError("The kernel matrix is not positive definite.")
-    return np.asarray(factor)
 
 
 def rounding_error(gram: Array) -> float:

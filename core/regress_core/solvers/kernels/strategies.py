@@ -12,11 +12,11 @@ from regress_core.solvers.kernels.doubt import REFERENCE_POINTS, Doubt, prior_of
 from regress_core.solvers.kernels.intervals import Reach
 from regress_core.solvers.kernels.joint import JointSolution, mix_of
 from regress_core.solvers.kernels.kernel import Kernel, Mix, alone
-from regress_core.solvers.kernels.members import EnsembleProblem, Solver, in_turn
+from regress_core.solvers.kernels.members import EnsembleProblem, Solver, side_by_side
 from regress_core.solvers.kernels.model import KernelEnsemble
 from regress_core.solvers.kernels.pool import Cut, Pool, paper_kernels, stacked_kernels
 from regress_core.solvers.kernels.records import Member, Run, Screening
-from regress_core.solvers.kernels.ridge import KernelTrial, Ridge
+from regress_core.solvers.kernels.ridge import Ridge
 from regress_core.solvers.kernels.sample import HeldOutResiduals
 from regress_core.solvers.kernels.stacking import Weighting, shortlist, weigh
 from regress_core.solvers.threads import blas_threads
@@ -47,10 +47,13 @@ def fit_stacked(
     if len(problem.sample) > REFIT_ALL_POINTS:
         residuals = np.array([trial.held_out.fair for trial in trials])
         listed = shortlist(residuals, SHORTLIST, _sharpest(kernels, trials))
-    fits = {
-        index: members.refit(data, alone(kernels[index]), trials[index].penalty, part)
-        for index, part in in_turn(listed, task.part(tuned, 0.85))
-    }
+
+    def refit(index: int, part: Task) -> Ridge:
+        return members.refit(data, alone(kernels[index]), penalty, part)
+
+    n_points = 0 if problem.tunes_on_all else len(problem.sample)
+    ridges = side_by_side(refit, listed, n_points, task.part(tuned, 0.85))
+    fits = dict(zip(listed, ridges, strict=True))
     baseline = members.refit_baseline(data, task.part(0.85, 0.86)).held_out
     refitted = {index: ridge.held_out for index, ridge in fits.items()}
     screening = _screen(data, kernels, trials, refitted, baseline, cut, task.quiet())
@@ -62,15 +65,14 @@ def fit_stacked(
         solution = _optimise_roughly(data, chosen, penalty, task.part(0.86, 0.87))
         runs.append(Run(solver="direct", rows=len(problem.tuning), solution=solution))
         if len(mix := mix_of(chosen, solution.weights)) > 1:
-            own = members.tune(data, mix, penalty, task.part(0.87, 0.88)).penalty
-            ridge = members.refit(data, mix, own, task.part(0.88, 1))
+            ridge = members.refit(data, mix, penalty, task.part(0.87, 1))
             candidates.append(("Joint model", mix, ridge))
 
     fair = np.array([ridge.held_out.fair for _, _, ridge in candidates])
     opposite = np.array([ridge.held_out.opposite for _, _, ridge in candidates])
     weights = weigh(fair, opposite, weighting, evenness)
     team = [_member(*candidates[index], weights[index]) for index in np.flatnonzero(weights)]
-    return _assemble(problem, "stacked", team, weights @ fair, screening, runs)
+    return _assemble(problem, "stacked", team, weights @ fair, screening, runs, task)
 
 
 @blas_threads(1)
@@ -91,7 +93,7 @@ def fit_joint(
 
     solution = members.optimise_jointly(data, chosen, penalty, solver, task.part(0.35, 0.5))
     runs = [Run(solver=solver.name, rows=len(problem.tuning), solution=solution)]
-    if len(problem.sample) > len(problem.tuning) and len(chosen) > 1:
+    if not problem.tunes_on_all and len(chosen) > 1:
         solution = members.continue_jointly(data, chosen, penalty, solver, task.part(0.5, 0.9))
         rows = min(len(problem.sample), members.EXACT_POINTS)
         runs.append(Run(solver="direct", rows=rows, solution=solution))
@@ -100,19 +102,22 @@ def fit_joint(
     mix = mix_of(chosen, solution.weights)
     ridge = members.refit(data, mix, penalty, task.part(0.9, 1))
     team = [_member(kernel.name, alone(kernel), ridge, weight) for kernel, weight in mix]
-    return _assemble(problem, "joint", team, ridge.held_out.fair, screening, runs)
+    return _assemble(problem, "joint", team, ridge.held_out.fair, screening, runs, task)
 
 
 def _try_each(
     data: Data, kernels: Sequence[Kernel], penalty: float | None, task: Task
-) -> list[KernelTrial]:
-    return [members.tune(data, alone(k), penalty, part) for k, part in in_turn(kernels, task)]
+) -> list[Ridge]:
+    def tune(kernel: Kernel, part: Task) -> Ridge:
+        return members.tune(data, alone(kernel), penalty, part)
+
+    return side_by_side(tune, kernels, len(members.problem_of(data, task).tuning), task)
 
 
 def _screen(
     data: Data,
     kernels: Sequence[Kernel],
-    trials: Sequence[KernelTrial],
+    trials: Sequence[Ridge],
     contenders: Mapping[int, HeldOutResiduals],
     baseline: HeldOutResiduals,
     cut: Cut,
@@ -133,7 +138,7 @@ def _screen(
     )
 
 
-def _sharpest(kernels: Sequence[Kernel], trials: Sequence[KernelTrial]) -> list[int]:
+def _sharpest(kernels: Sequence[Kernel], trials: Sequence[Ridge]) -> list[int]:
     """The narrowest Laplacian in that family's best space, if the pool has one.
 
     The tuning points are too sparse to show the fine detail that it may find among all of them.
@@ -156,12 +161,13 @@ def _optimise_roughly(
 
 def _joint_penalty(data: Data, kernels: Sequence[Kernel], task: Task) -> float:
     """The λ whose joint model has the least held-out error on the tuning points."""
-    errors = {}
-    for penalty, part in in_turn(JOINT_PENALTIES, task):
+
+    def error(penalty: float, part: Task) -> float:
         weights = members.optimise_jointly(data, kernels, penalty, ROUGH_SOLVER, part).weights
-        trial = members.tune(data, mix_of(kernels, weights), penalty, part.quiet())
-        errors[penalty] = trial.held_out.error
-    return min(errors, key=errors.__getitem__)
+        return members.tune(data, mix_of(kernels, weights), penalty, part.quiet()).held_out.error
+
+    n_points = len(members.problem_of(data, task).tuning)
+    return JOINT_PENALTIES[np.argmin(side_by_side(error, JOINT_PENALTIES, n_points, task))]
 
 
 def _member(name: str, mix: Mix, ridge: Ridge, weight: float) -> Member:
@@ -182,15 +188,9 @@ def _assemble(
     residuals: Array,
     screening: Screening,
     runs: Sequence[Run],
+    task: Task,
 ) -> KernelEnsemble:
-    prepared, sample = problem.prepared, problem.sample
-    weights = sample.weights[: min(REFERENCE_POINTS, problem.rank)]
-    # These points stand for them all, so they take the whole weight.
-    weights = weights * (sample.weights.sum() / weights.sum())
-    prior = prior_of(team, sample, sample.judges.pure_error() or float(np.mean(residuals**2)))
-    with blas_threads(1):
-        doubt = Doubt.given(sample.x[: len(weights)], weights, prior, problem.spaces)
-        reach = Reach.learn(residuals, sample, prepared, doubt, weights)
+    prepared = problem.prepared
     return KernelEnsemble(
         strategy=strategy,
         scaler=prepared.scaler,
@@ -199,8 +199,18 @@ def _assemble(
         members=tuple(team),
         y_centre=prepared.y_centre,
         y_spread=prepared.y_spread,
-        reach=reach,
+        reach=_reach(problem, team, residuals) if task.reported or task.draft else None,
         n_points=len(problem.sample),
         screening=screening,
         runs=tuple(runs),
     )
+
+
+def _reach(problem: EnsembleProblem, team: Sequence[Member], residuals: Array) -> Reach:
+    prepared, sample = problem.prepared, problem.sample
+    weights = sample.weights[: min(REFERENCE_POINTS, problem.rank)]
+    # These points stand for them all, so they take the whole weight.
+    weights = weights * (sample.weights.sum() / weights.sum())
+    prior = prior_of(team, sample, sample.judges.pure_error() or float(np.mean(residuals**2)))
+    doubt = Doubt.given(problem.centres(len(weights)), weights, prior)
+    return Reach.learn(residuals, sample, prepared, doubt, weights)

@@ -1,3 +1,4 @@
+import mpmath
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
@@ -13,14 +14,12 @@ from regress_core.solvers.kernels.kernel import Kernel, Rows, alone
 from regress_core.solvers.kernels.low_rank import fit_features, fit_low_rank
 from regress_core.solvers.kernels.relevance import refine, scale_by_slopes, surprise
 from regress_core.solvers.kernels.ridge import (
-    PENALTIES,
-    decompose,
     fit_exact,
-    fit_from_spectrum,
-    tune_penalty,
 )
 from regress_core.solvers.kernels.sample import prepare
+from regress_core.solvers.kernels.shifts import Spectrum, Tridiagonal
 from regress_core.solvers.kernels.spaces import Scaler, Space
+from regress_core.solvers.kernels.tuning import PENALTIES, fit_best, fit_tuned, weighted
 
 RBF = alone(Kernel(name="", family="rbf", rate=0.4))
 
@@ -74,6 +73,7 @@ def test_kernels_match_scikit_learn(settings, oracle):
     x, new = np.random.default_rng(0).normal(size=(2, 40, 3))
     mix = alone(Kernel(name="", rate=0.3, **settings))
     assert centred_on(x).gram(mix, Task()) == pytest.approx(oracle(x, x))
+    assert centred_on(x).upper(mix, Task()) == pytest.approx(np.triu(oracle(x, x)))
     assert centred_on(x).against(new, mix, Task()) == pytest.approx(oracle(new, x))
 
 
@@ -94,13 +94,29 @@ def test_tuning_finds_the_penalty_that_refitting_would():
     gram = centred_on(sample.x).gram(RBF, Task())
     fits = [fit_exact(gram.copy(), sample, penalty, Task()) for penalty in PENALTIES]
     best = min(fits, key=lambda ridge: ridge.held_out.error)
-    trial = tune_penalty(decompose(gram, sample), sample)
-    assert PENALTIES[0] < trial.penalty == best.penalty < PENALTIES[-1]
-    assert trial.held_out.fair == pytest.approx(best.held_out.fair)
-    again = fit_from_spectrum(decompose(gram, sample), sample, best.penalty)
-    assert [again.intercept, *again.coefficients] == pytest.approx(
-        [best.intercept, *best.coefficients]
-    )
+    by_spectrum = fit_best(Spectrum.of(weighted(gram.copy(), sample)), sample, PENALTIES)
+    for tuned in (fit_tuned(np.triu(gram), sample), by_spectrum):
+        assert PENALTIES[0] < tuned.penalty == best.penalty < PENALTIES[-1]
+        assert tuned.held_out.fair == pytest.approx(best.held_out.fair)
+        assert [tuned.intercept, *tuned.coefficients] == pytest.approx(
+            [best.intercept, *best.coefficients]
+        )
+
+
+@pytest.mark.parametrize("size", [2, 8, 19])
+@pytest.mark.parametrize("gamma", [1e-3, 0.5, 1e4], ids=["flat", "ordinary", "spikes"])
+def test_the_tridiagonal_form_keeps_as_many_digits_as_the_condition_allows(size, gamma):
+    rng = np.random.default_rng(size)
+    gram, sides = rbf_kernel(rng.normal(size=(size, 2)), gamma=gamma), rng.normal(size=(2, size))
+    solved, diagonals = Tridiagonal.of(np.triu(gram)).invert(PENALTIES, sides)
+    for index in (0, 12, 24):
+        with mpmath.workdps(30):
+            exact = (mpmath.matrix(gram) + mpmath.eye(size) * PENALTIES[index]) ** -1
+        inverse = np.array(exact.tolist(), dtype=float)
+        error = 4e-15 * np.linalg.cond(inverse)
+        assert diagonals[index] == pytest.approx(np.diag(inverse), rel=error, abs=0)
+        expected = sides @ inverse
+        assert np.linalg.norm(solved[:, index] - expected) < error * np.linalg.norm(expected)
 
 
 def test_copies_and_replicates_are_held_out_together():
@@ -135,7 +151,7 @@ def test_a_cluster_is_held_out_whole(form, monkeypatch):
     if form == "exact":
         fitted = fit_exact(gram, sample, 0.1, Task())
     elif form == "tuned":
-        fitted = tune_penalty(decompose(gram, sample), sample, 0.1)
+        fitted = fit_best(Spectrum.of(weighted(gram, sample)), sample, np.array([0.1]))
     else:
         fitted = fit_low_rank(centred_on(sample.x), RBF, sample, 0.1, Task())
     scaled = (found.scaler.apply(x), (y - found.y_centre) / found.y_spread)
@@ -151,7 +167,7 @@ def test_the_doubt_is_the_variance_of_a_gaussian_process_with_a_free_mean():
         gram = rbf_kernel(known, gamma=0.4) + 1e6 + np.eye(len(known)) / 4
         return 1 + 1e6 - np.sum(links * np.linalg.solve(gram, links.T).T, axis=1)
 
-    doubt = Doubt.given(x, np.full(12, 4.0), RBF, {"plain": Space.plain(x)})
+    doubt = Doubt.given(centred_on(x), np.full(12, 4.0), RBF)
     assert doubt.at(new) == pytest.approx(variance(x, new), abs=1e-5)
     assert doubt.left_out(np.arange(12) // 3)[:3] == pytest.approx(variance(x[3:], x[:3]), abs=1e-5)
 

@@ -12,7 +12,7 @@ from regress_core.solvers.kernels.joint import (
     solve_direct,
     solve_lagrangian,
 )
-from regress_core.solvers.kernels.kernel import Rows
+from regress_core.solvers.kernels.kernel import Rows, alone
 from regress_core.solvers.kernels.pool import Cut, Pool, paper_kernels
 from regress_core.solvers.kernels.sample import prepare
 from regress_core.solvers.kernels.spaces import Space
@@ -44,10 +44,11 @@ def joint_problem(weighted):
 @pytest.mark.parametrize("weighted", [False, True])
 def test_both_joint_solvers_reach_the_optimum_of_the_stated_problem(weighted):
     sample, centres, kernels = joint_problem(weighted)
-    grams, penalty = StoredGrams.build(centres, kernels, Task()), 0.5
+    grams, penalty = StoredGrams([*map(centres.packed, kernels)]), 0.5
+    whole = np.array([centres.gram(alone(kernel), Task()) for kernel in kernels])
 
     def objective(weights):
-        gram, ones = np.tensordot(weights, grams.stack, 1), np.ones((40, 1))
+        gram, ones = np.tensordot(weights, whole, 1), np.ones((40, 1))
         system = np.block([[gram + np.diag(penalty / sample.weights), ones], [ones.T, 0]])
         *alpha, intercept = np.linalg.solve(system, [*sample.y, 0])
         misfit = sample.weights @ (gram @ alpha + intercept - sample.y) ** 2
@@ -68,9 +69,11 @@ def test_both_joint_solvers_reach_the_optimum_of_the_stated_problem(weighted):
 def test_streamed_matrices_act_like_stored_ones(monkeypatch):
     monkeypatch.setattr(kernel_module, "KERNEL_CHUNK_CELLS", 300)
     sample, centres, kernels = joint_problem(weighted=False)
-    stored, streamed = StoredGrams.build(centres, kernels, Task()), StreamedGrams(centres, kernels)
+    stored, streamed = StoredGrams([*map(centres.packed, kernels)]), StreamedGrams(centres, kernels)
     weights = np.array([0.5, 0, 0.2, 0, 0.3, 0])
-    assert streamed.combine(weights, Task()) == pytest.approx(stored.combine(weights, Task()))
+    assert np.triu(streamed.combine(weights, Task())) == pytest.approx(
+        stored.combine(weights, Task())
+    )
     assert streamed.apply(sample.y, Task()) == pytest.approx(stored.apply(sample.y, Task()))
 
 
@@ -82,7 +85,7 @@ def test_the_papers_pool_is_larger_than_its_cut_and_its_polynomials_are_normalis
     rates = [kernel.rate for kernel in kernels if kernel.family == "rbf"]
     assert rates == pytest.approx(10.0 ** np.arange(-6, 4))
     centres = Rows(x, {"plain": Space.plain(x), "bounded": Space.bounded(x)})
-    for gram in StoredGrams.build(centres, kernels, Task()).stack:
+    for gram in (centres.gram(alone(kernel), Task()) for kernel in kernels):
         assert np.diag(gram).mean() == pytest.approx(1)
 
 
