@@ -1,22 +1,17 @@
-"""The Formula method with no starts: how often it reaches the optimum, and how fast.
+"""The Formula method with no starts: how often it reaches the optimum.
 
-    python -m benchmarks.curves [--draws N] [laws] [nist] [speed]
-
-`speed` needs lmfit.
+python -m benchmarks.curves [--draws N] [laws] [nist]
 """
 
 import argparse
 import re
 import time
-import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import regress_core as rg
-from regress_core.base import Array
 from regress_core.solvers.curve import LAWS, CurveModel
 from regress_core.solvers.curve.laws import Law
 from regress_plugins import curve
@@ -25,8 +20,8 @@ NIST = Path(__file__).parents[2] / "shared" / "data" / "nist" / "nonlinear"
 PLACES = ("centre", "midpoint", "inflection", "breakpoint", "log_ec50")
 
 
-def fit(data: rg.Data, *, reported: bool = False, **params: Any) -> CurveModel:
-    return curve.fit(data, curve.Params(**params), rg.Task(reported=reported))
+def fit(data: rg.Data, **params: Any) -> CurveModel:
+    return curve.fit(data, curve.Params(**params), rg.Task())
 
 
 def reaches_the_optimum(law: Law, seed: int) -> bool:
@@ -85,50 +80,9 @@ def nist(folder: Path) -> None:
     print(f"NIST with no starts: {len(paths) - len(missed)} of {len(paths)}", *missed)
 
 
-def speed() -> None:
-    """96 dose-response curves of 10 doses in triplicate, with a zero dose."""
-    import lmfit  # type: ignore[import-not-found, import-untyped, unused-ignore]
-
-    def logistic(x: Array, final: float, initial: float, ec50: float, hill: float) -> Array:
-        return np.asarray(final + (initial - final) / (1 + (x / ec50) ** hill))
-
-    rng = np.random.default_rng(0)
-    x = np.repeat(np.append(0, np.geomspace(1e-9, 1e-5, 9)), 3)
-    plate = [
-        logistic(x, 10, 100, 10 ** rng.uniform(-8, -6), rng.uniform(0.8, 2)) + rng.normal(0, 4, 30)
-        for _ in range(96)
-    ]
-    model, formula = lmfit.Model(logistic), LAWS["Logistic (4PL)"].formula
-
-    def theirs(y: Array) -> Any:
-        guess = model.make_params(final=y.min(), initial=y.max(), ec50=np.median(x), hill=1)
-        return model.fit(y, guess, x=x, nan_policy="propagate")
-
-    jobs: dict[str, Callable[[Array], object]] = {
-        "Regress, no starts": lambda y: fit(rg.Data(x[:, None], y), formula=formula),
-        "lmfit, from a guess": theirs,
-        "Regress, with profiles": lambda y: fit(
-            rg.Data(x[:, None], y), formula=formula, reported=True
-        ),
-        "lmfit, with conf_interval": lambda y: theirs(y).conf_interval(sigmas=[0.95]),
-    }
-    warnings.simplefilter("ignore")
-    for name, job in jobs.items():
-        curves = plate[::12] if "conf_interval" in name else plate  # it is that slow
-        job(curves[0])
-        began, failed = time.process_time(), 0
-        for y in curves:
-            try:
-                job(y)
-            except (ValueError, lmfit.MinimizerException):
-                failed += 1
-        each = (time.process_time() - began) / len(curves) * 1000
-        print(f"{name:28} {each:7.1f} ms of CPU a curve, {failed} failed")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["laws", "nist", "speed"])
+    parser.add_argument("parts", nargs="*", default=["laws", "nist"])
     parser.add_argument("--draws", type=int, default=40)
     parser.add_argument("--nist", type=Path, default=NIST)
     options = parser.parse_args()
@@ -136,5 +90,3 @@ if __name__ == "__main__":
         laws(options.draws)
     if "nist" in options.parts:
         nist(options.nist)
-    if "speed" in options.parts:
-        speed()

@@ -11,6 +11,7 @@ from PySide6.QtGui import QGuiApplication
 from tests.driver import wait_for
 
 import regress_core as rg
+from regress_core.validation.curves import CurvesSoFar
 
 
 def test_calibrate_and_read_back_an_unknown(cubic, cases):
@@ -61,6 +62,11 @@ def test_find_the_best_degree_for_the_wave(app):
     assert 5 <= app.report.analysis.params["degree"] <= 8
     app.pick(tune.vary, "Number of rows (learning curve)")
     assert tune.plots.view.plots[0].x.label.lower().endswith("rows")
+
+    tune.answer.interim = CurvesSoFar(sweep.plot, 3, 10)
+    tune.answer.advanced.emit()
+    assert tune.plots.view.plots == [sweep.plot] and not tune.dimmer.is_dimmed
+    assert tune.plots.view.caption == "3 of 10 folds so far…"
 
 
 def test_find_the_best_model_for_abalone_save_reopen_and_predict(launch, reference_data, tmp_path):

@@ -7,7 +7,7 @@ from statsmodels.api import WLS
 
 import regress_core as rg
 from regress_core.expressions.calculus import evaluate
-from regress_core.solvers.curve import PRESETS
+from regress_core.solvers.curve import LAWS
 from regress_core.testing import check_method
 from regress_plugins import curve
 
@@ -70,7 +70,7 @@ def test_presets_start_themselves_in_any_units(preset, low, high, unit):
     x = np.linspace(low, high, len(NOISE))
     y, truth = shapes(x, unit)[preset]
     data = rg.Data(x[:, None], unit * (y + 1e-5 * np.ptp(y) * NOISE))
-    _, summary = fit(data, formula=PRESETS[preset])
+    _, summary = fit(data, formula=LAWS[preset].formula)
     assert (summary.name, summary.warnings) == (preset, ())
     found = estimates(summary)
     assert {name: found[name] for name in truth} == pytest.approx(truth, rel=0.01, abs=0)
@@ -96,7 +96,9 @@ def test_typed_formulas_start_themselves(formula, truth):
 @pytest.mark.parametrize("origin", [2.45e6, 1.7e9])
 def test_a_sine_in_julian_days_or_epoch_seconds(origin):
     y = np.sin(4 * X) + 0.1 * NOISE
-    near, far = (fit(rg.Data(x[:, None], y), formula=PRESETS["Sine"])[1] for x in (X, X + origin))
+    near, far = (
+        fit(rg.Data(x[:, None], y), formula=LAWS["Sine"].formula)[1] for x in (X, X + origin)
+    )
     assert not far.warnings
     assert far.rss == pytest.approx(near.rss, rel=1e-5)
 
@@ -172,7 +174,7 @@ def test_non_convergence_is_a_warning_with_no_errors_or_bands():
 def test_parameters_that_run_off_to_infinity_get_no_errors():
     bending_up = rg.Data(X[:, None], X + 0.01 * X**2)
     rows = [{"name": "km", "lower": 0}]
-    _, summary = fit(bending_up, formula=PRESETS["Michaelis-Menten"], parameters=rows)
+    _, summary = fit(bending_up, formula=LAWS["Michaelis-Menten"].formula, parameters=rows)
     assert summary.warnings
     assert [row.std_error for row in summary.coefficients] == [None, None]
 
@@ -180,7 +182,7 @@ def test_parameters_that_run_off_to_infinity_get_no_errors():
 @pytest.mark.parametrize("y", [2 * X + 0.3 * NOISE, NOISE])
 def test_a_hopeless_search_ends_before_its_budget(y):
     passes = []
-    settings = {"formula": PRESETS["Gaussian peak"], "max_evaluations": 1_000}
+    settings = {"formula": LAWS["Gaussian peak"].formula, "max_evaluations": 1_000}
     fit(rg.Data(X[:, None], y), rg.Task(passes.append), **settings)
     assert len(passes) < 1_000
 

@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 from tests.test_answers import FOLDER
 
 import regress_core as rg
-from regress_core.solvers.curve import PRESETS, fitting, profile
+from regress_core.solvers.curve import LAWS, fitting, profile
 
 DOSES = np.repeat(np.append(0, np.geomspace(1e-9, 1e-5, 9)), 2)
 NOISE = np.random.default_rng(0).normal(size=len(DOSES))
@@ -24,7 +24,7 @@ def ends_of(data, formula, **params):
 
 def test_a_dose_response_curve_agrees_with_r():
     rows = pd.read_csv(FOLDER / "dose_long.csv").query("compound == 'B'")
-    found = ends_of(rg.Data(rows[["dose"]], rows.viability), PRESETS["Logistic (4PL)"])
+    found = ends_of(rg.Data(rows[["dose"]], rows.viability), LAWS["Logistic (4PL)"].formula)
     assert found["ec50"] == pytest.approx((0.91004438e-7, 1.2322818e-7), rel=1e-3, abs=0)
     assert found["hill"] == pytest.approx((0.97236205, 1.3086049), rel=1e-3)
     assert found["initial"] == pytest.approx((97.31610357, 102.4547095), rel=1e-3)
@@ -46,22 +46,22 @@ def test_weighted_lopsided_ends_agree_with_brute_force():
 
 def test_an_ec50_beyond_the_doses_is_open_above_and_never_negative():
     data = rg.Data(DOSES[:, None], 100 / (1 + DOSES / 5e-5) + 4 * (-1) ** np.arange(len(DOSES)))
-    lower, upper = ends_of(data, PRESETS["Logistic (3PL)"])["ec50"]
+    lower, upper = ends_of(data, LAWS["Logistic (3PL)"].formula)["ec50"]
     assert 0 < lower < 5e-5 and upper == math.inf
-    assert ends_of(data, PRESETS["Logistic (3PL)"], intervals="linearised")["ec50"][0] < 0
+    assert ends_of(data, LAWS["Logistic (3PL)"].formula, intervals="linearised")["ec50"][0] < 0
     bounded = [{"name": "ec50", "upper": 1e-3}]
-    assert ends_of(data, PRESETS["Logistic (3PL)"], parameters=bounded)["ec50"][1] == 1e-3
+    assert ends_of(data, LAWS["Logistic (3PL)"].formula, parameters=bounded)["ec50"][1] == 1e-3
 
 
 def test_a_long_table_is_profiled_on_a_sample_with_much_the_same_ends(monkeypatch):
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 1, 6_000)
     data = rg.Data(x[:, None], x / (2 + x) + rng.normal(0, 0.2, len(x)))
-    sampled = ends_of(data, PRESETS["Michaelis-Menten"])["km"]
+    sampled = ends_of(data, LAWS["Michaelis-Menten"].formula)["km"]
     monkeypatch.setattr(profile, "PROFILE_ROWS", len(x))
-    assert sampled == pytest.approx(ends_of(data, PRESETS["Michaelis-Menten"])["km"], rel=0.02)
+    assert sampled == pytest.approx(ends_of(data, LAWS["Michaelis-Menten"].formula)["km"], rel=0.02)
     assert sampled != pytest.approx(
-        ends_of(data, PRESETS["Michaelis-Menten"], intervals="linearised")["km"], rel=0.05
+        ends_of(data, LAWS["Michaelis-Menten"].formula, intervals="linearised")["km"], rel=0.05
     )
 
 

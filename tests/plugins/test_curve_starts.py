@@ -8,7 +8,7 @@ from tests.test_answers import FOLDER
 
 import regress_core as rg
 from regress_core.expressions.calculus import evaluate
-from regress_core.solvers.curve import LAWS, PRESETS
+from regress_core.solvers.curve import LAWS
 
 RNG = np.random.default_rng
 
@@ -43,7 +43,7 @@ def test_a_slow_wave_in_a_few_uneven_rows_is_not_taken_for_a_fast_one():
     for seed in range(5):
         x = RNG(seed).uniform(0, 10, 12)
         y = np.sin(x) + RNG(seed).normal(0, 0.25, len(x))
-        found = values_of(fit(rg.Data(x[:, None], y), formula=PRESETS["Sine"]))
+        found = values_of(fit(rg.Data(x[:, None], y), formula=LAWS["Sine"].formula))
         assert found["frequency"] * np.ptp(x) < len(x) / 2
 
 
@@ -52,19 +52,19 @@ def test_like_terms_come_in_order():
     data = rg.Data(x[:, None], np.exp(-0.2 * x) + 3 * np.exp(-2 * x))
     found = values_of(fit(data, formula="a*exp(-x/s) + b*exp(-x/t)"))
     assert found == pytest.approx({"a": 3, "s": 0.5, "b": 1, "t": 5})
-    found = values_of(fit(data, formula=PRESETS["Two-phase decay"]))
+    found = values_of(fit(data, formula=LAWS["Two-phase decay"].formula))
     assert (found["k_fast"], found["k_slow"]) == pytest.approx((2, 0.2))
 
 
 def test_a_law_in_unix_time_shows_its_origin_unless_told_not_to():
     x = 1.7e9 + np.linspace(0, 3600, 40)
     data = rg.Data(x[:, None], 1 + 4 * np.exp(-(x - 1.7e9) / 900))
-    model = fit(data, formula=PRESETS["Exponential decay"])
+    model = fit(data, formula=LAWS["Exponential decay"].formula)
     summary = model.summarize(data)
     assert values_of(model) == pytest.approx({"a": 4, "k": 1 / 900, "plateau": 1})
     assert evaluate(summary.equation, [x]) == pytest.approx(data.y)
     assert "from 1700000000" in summary.notes[0]
-    assert fit(data, formula=PRESETS["Exponential decay"], origin="zero").origin == 0
+    assert fit(data, formula=LAWS["Exponential decay"].formula, origin="zero").origin == 0
 
 
 def test_groups_that_share_a_parameter_measure_x_alike():

@@ -1,8 +1,10 @@
 """Training and validation error along a series of fits: the shared part of sweeps and learning."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,11 +13,12 @@ from regress_core.base.task import Task
 from regress_core.contract.method import Method
 from regress_core.contract.views import Axis, Band, Layer, Line, Plot, Points
 from regress_core.fitting.dataset import Dataset
-from regress_core.fitting.fit import fit_dataset
+from regress_core.fitting.fit import Fit, fit_dataset
 from regress_core.fitting.loss import LossFunction, training_loss
 from regress_core.fitting.metrics import mean_square_about
 from regress_core.project.validation import Validation
 from regress_core.sheet.table import Table
+from regress_core.solvers.jobs import fits_at_once, run_jobs
 from regress_core.validation.cases import Cases
 from regress_core.validation.folds import Splits, split
 from regress_core.validation.held_out import predict_cases
@@ -60,9 +63,82 @@ class Series:
     training: ErrorCurve
     validation: ErrorCurve
 
+    @property
+    def fitted(self) -> Array:
+        return np.array([failure is None for failure in self.failures])
 
-def gather(
-    by_fold: Sequence[Sequence[FoldResult | str]], cases: Cases, loss: LossFunction | None
+
+Outcome: TypeAlias = FoldResult | str  # or the reason for failing
+Show: TypeAlias = Callable[[Callable[[], "CurvesSoFar"]], None]
+
+
+@dataclass(frozen=True, eq=False)
+class CurvesSoFar:
+    """The curves over the folds that are `done`, or else as far as the first has got."""
+
+    plot: Plot | None
+    done: int
+    total: int
+
+    def __str__(self) -> str:
+        return f"{self.done:,} of {self.total:,} folds so far…" if self.total > 1 else "Working…"
+
+
+def run_series(
+    fit: Fit,
+    outcomes_of: Callable[[int, Task], Iterator[Outcome]],
+    axis: Axis,
+    at: Array,
+    splits: Splits,
+    loss: LossFunction | None,
+    task: Task,
+    executor: Executor | None,
+    show: Show,
+) -> Series:
+    """`outcomes_of` each fold, one for each point `at`. `show` is offered them as they arrive.
+
+    A fold runs through all its points before the next begins. So only its own caches are held,
+    and the curves have their shape early.
+    """
+    by_fold: list[list[Outcome]] = [[] for _ in splits.folds]
+    offered = 0
+
+    def so_far() -> CurvesSoFar:
+        done = [outcomes for outcomes in by_fold if len(outcomes) == len(at)]
+        series, plot = _gather(done or [by_fold[0].copy()], splits.cases, loss), None
+        if series.scores:
+            plot = plot_curves(axis, at[np.flatnonzero(series.fitted)], series, splits.label)
+        return CurvesSoFar(plot, len(done), len(by_fold))
+
+    def advance(fraction: float) -> None:
+        nonlocal offered
+        if (arrived := len(by_fold[0]) + sum(len(each) == len(at) for each in by_fold)) > offered:
+            offered = arrived
+            show(so_far)
+        task.progress(fraction)
+
+    def take(results: Sequence[list[Outcome]]) -> None:
+        by_fold[: len(results)] = results  # another process has filled only a copy
+
+    jobs = [
+        partial(_fill, outcomes, partial(outcomes_of, fold))
+        for outcomes, fold in zip(by_fold, splits.folds, strict=True)
+    ]
+    at_once = fits_at_once(fit.method, fit.dataset.data)
+    run_jobs(jobs, task.detached(advance), executor, at_once=at_once, on_results=take)
+    return _gather(by_fold, splits.cases, loss)
+
+
+def _fill(
+    outcomes: list[Outcome], source: Callable[[Task], Iterator[Outcome]], task: Task
+) -> list[Outcome]:
+    for outcome in source(task):
+        outcomes.append(outcome)
+    return outcomes
+
+
+def _gather(
+    by_fold: Sequence[Sequence[Outcome]], cases: Cases, loss: LossFunction | None
 ) -> Series:
     """Pool each point's results. A point that failed in any fold is left out."""
     variance = mean_square_about(cases.observed, cases.weights)

@@ -1,7 +1,7 @@
 """The learning curve: error against the number of training rows."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -21,14 +21,15 @@ from regress_core.fitting.loss import LossFunction, declared_loss
 from regress_core.prediction.rows import encode_rows, unusable
 from regress_core.project.validation import Validation
 from regress_core.sheet.table import Table
-from regress_core.solvers.jobs import fits_at_once, run_jobs
 from regress_core.validation.curves import (
     ErrorCurve,
     FoldResult,
+    Outcome,
     Series,
+    Show,
     fit_and_score,
-    gather,
     plot_curves,
+    run_series,
     split_for_curve,
 )
 from regress_core.validation.folds import Splits, time_order
@@ -61,6 +62,7 @@ def learning_curve(
     test_table: Table | None = None,
     *,
     executor: Executor | None = None,
+    show: Show = lambda _: None,
 ) -> LearningCurve:
     """Refit on ever more of each fold's training rows, and score the same held-out rows."""
     splits = split_for_curve(fit.dataset, validation, test_table)
@@ -68,12 +70,13 @@ def learning_curve(
     fewest = min(most, max(FEWEST_ROWS, round(math.sqrt(most))))
     sizes = np.unique(np.geomspace(fewest, most, SIZES).round().astype(int))
     loss = declared_loss(fit)
-    job = partial(_learn_fold, fit.dataset, fit.method, fit.param_values, splits, loss, sizes)
-    jobs = [partial(job, validation.seed, fold) for fold in splits.folds]
-    at_once = fits_at_once(fit.method, fit.dataset.data)
-    series = gather(run_jobs(jobs, task or Task(), executor, at_once=at_once), splits.cases, loss)
+    outcomes_of = partial(
+        _learn_fold, fit.dataset, fit.method, fit.param_values, splits, loss, sizes, validation.seed
+    )
+    axis, task = Axis("Training rows", "log", whole=True), task or Task()
+    series = run_series(fit, outcomes_of, axis, sizes * 1.0, splits, loss, task, executor, show)
 
-    fitted = np.array([failure is None for failure in series.failures])
+    fitted = series.fitted
     reason = next((failure for failure in reversed(series.failures) if failure), "")
     if len(series.scores) < 2:
         raise InputError(f"There are too few rows for a learning curve. {reason}".strip())
@@ -84,7 +87,6 @@ def learning_curve(
         )
 
     sizes, training, held_out = sizes[fitted], series.training, series.validation
-    axis = Axis("Training rows", "log", whole=True)
     plot = plot_curves(axis, sizes * 1.0, series, splits.label)
     verdict = _judge(sizes, series)
     return LearningCurve(splits.label, sizes, training, held_out, verdict, notes, plot)
@@ -100,7 +102,7 @@ def _learn_fold(
     seed: int,
     fold: int,
     task: Task,
-) -> list[FoldResult | str]:
+) -> Iterator[Outcome]:
     """Each size's result or reason for failing. A larger sample includes the smaller ones."""
     held_out, pool = splits.cases.in_fold(fold), splits.training(fold)
     if splits.scheme == "time-ordered":
@@ -120,13 +122,11 @@ def _learn_fold(
         x = encode_rows(training.coding, cases.table, cases.rows)
         return fit_and_score(training, method, params, cases, x, loss, task)
 
-    outcomes: list[FoldResult | str] = []
     for index, size in enumerate(sizes):
         try:
-            outcomes.append(attempt(size, task.part(done[index], done[index + 1])))
+            yield attempt(size, task.part(done[index], done[index + 1]))
         except RegressError as error:
-            outcomes.append(str(error))
-    return outcomes
+            yield str(error)
 
 
 def _judge(sizes: Array, series: Series) -> Verdict:

@@ -1,7 +1,7 @@
 """Trying a range of values for one parameter, on the same folds."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,14 +20,14 @@ from regress_core.fitting.loss import LossFunction, declared_loss
 from regress_core.prediction.rows import encode_rows
 from regress_core.project.validation import Validation
 from regress_core.sheet.table import Table
-from regress_core.solvers.jobs import fits_at_once, run_jobs
 from regress_core.validation.curves import (
     ErrorCurve,
-    FoldResult,
+    Outcome,
     Series,
+    Show,
     fit_and_score,
-    gather,
     plot_curves,
+    run_series,
     split_for_curve,
 )
 from regress_core.validation.folds import Splits
@@ -81,6 +81,7 @@ def sweep(
     *,
     values: Sequence[float] | None = None,
     executor: Executor | None = None,
+    show: Show = lambda _: None,
 ) -> Sweep:
     """Vary the parameter `name` of `fit`, over `values` or else its grid and its current value."""
     task = task or Task()
@@ -88,10 +89,13 @@ def sweep(
     splits = split_for_curve(fit.dataset, validation, test_table)
     settings = [{**fit.param_values, name: value} for value in grid.values]
     loss = declared_loss(fit)  # one measure for all values, even of a parameter that changes it
-    job = partial(_sweep_fold, fit.dataset, fit.method, settings, splits, loss)
-    jobs = [partial(job, fold) for fold in splits.folds]
-    at_once = fits_at_once(fit.method, fit.dataset.data)
-    series = gather(run_jobs(jobs, task, executor, at_once=at_once), splits.cases, loss)
+    outcomes_of = partial(_sweep_fold, fit.dataset, fit.method, settings, splits, loss)
+    whole = all(isinstance(value, int) for value in grid.values)
+    axis, at = (
+        Axis(grid.title, "log" if grid.log else "linear", whole=whole),
+        np.array(grid.values, float),
+    )
+    series = run_series(fit, outcomes_of, axis, at, splits, loss, task, executor, show)
     failures = {
         v: why for v, why in zip(grid.values, series.failures, strict=True) if why is not None
     }
@@ -107,8 +111,6 @@ def sweep(
     else:
         verdict, mark = _judge(grid, kinds, held_out, best, current), "Best"
     marks: list[Layer] = [Rule("x", grid.values[best], mark, color=2)]
-    whole = all(isinstance(value, int) for value in grid.values)
-    axis = Axis(grid.title, "log" if grid.log else "linear", whole=whole)
     return Sweep(
         grid,
         splits.label,
@@ -119,7 +121,7 @@ def sweep(
         verdict,
         failures,
         (*splits.remarks, *_note_failures(failures)),
-        plot_curves(axis, np.array(grid.values, float), series, splits.label, marks),
+        plot_curves(axis, at[series.fitted], series, splits.label, marks),
     )
 
 
@@ -147,22 +149,21 @@ def _sweep_fold(
     loss: LossFunction | None,
     fold: int,
     task: Task,
-) -> list[FoldResult | str]:
+) -> Iterator[Outcome]:
     """Each setting's result or reason for failing. They share one `Data`, and so its cache."""
     try:
         training = dataset.subset(splits.training(fold), task.quiet())
     except InputError as error:
-        return [str(error)] * len(settings)
+        yield from [str(error)] * len(settings)
+        return
     cases = splits.cases.in_fold(fold)
     x = encode_rows(training.coding, cases.table, cases.rows)
-    outcomes: list[FoldResult | str] = []
     for index, params in enumerate(settings):
         part = task.part(index / len(settings), (index + 1) / len(settings))
         try:
-            outcomes.append(fit_and_score(training, method, params, cases, x, loss, part))
+            yield fit_and_score(training, method, params, cases, x, loss, part)
         except RegressError as error:
-            outcomes.append(str(error))
-    return outcomes
+            yield str(error)
 
 
 def _classify(series: Series) -> tuple[Kind, ...]:

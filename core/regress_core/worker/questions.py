@@ -56,9 +56,9 @@ def tuning_of(
     """The sweep of `parameter` or, with none, the learning curve."""
     fit, test_table = bench.fit(analysis, task), bench.project.test_table
     if parameter:
-        yield sweep(fit, parameter, analysis.validation, task, test_table)
+        yield sweep(fit, parameter, analysis.validation, task, test_table, show=bench.show)
     else:
-        yield learning_curve(fit, analysis.validation, task, test_table)
+        yield learning_curve(fit, analysis.validation, task, test_table, show=bench.show)
 
 
 def comparison_of(

@@ -1,6 +1,7 @@
 """Fits by group, against statsmodels and scipy."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from scipy import optimize, stats
 
 import regress_core as rg
 from regress_core.export.group_tables import group_table
+from regress_core.fitting.fit import fit_dataset
 from regress_core.project.validation import Validation
 from regress_core.validation.folds import split
 
@@ -283,3 +285,48 @@ def test_groups_that_share_a_parameter_take_other_kinds_of_error(kind, tmp_path)
     band = fit.predict_intervals({"x": [5.0, 5.0], "g": ["a", "c"]}).intervals.prediction
     quiet, loud = band[1] - band[0]
     assert loud > 2 * quiet
+
+
+def test_wells_searched_side_by_side_reach_what_each_does_alone():
+    rng, dose = np.random.default_rng(3), np.repeat(np.append(0, np.geomspace(1e-3, 10, 7)), 2)
+    shapes = {  # span, EC50, Hill slope, noise
+        "plain": (90, 0.1, 1, 3),
+        "flat": (0, 0.1, 1, 3),
+        "reversed": (-90, 1, 2, 3),
+        "noisy": (90, 0.02, 1, 30),
+        "steep": (90, 0.3, 8, 3),
+        "short": (90, 0.1, 1, 3),
+    }
+    wells = {}
+    for name, (span, ec50, hill, noise) in shapes.items():
+        y = span / (1 + (dose / ec50) ** hill) + rng.normal(0, noise, len(dose))
+        columns = {"dose": dose, "y": y, "w": rng.uniform(1, 2, len(dose))}
+        wells[name] = pd.DataFrame(columns)[3 * (name == "short") :]
+    plate = pd.concat([well.assign(well=name) for name, well in wells.items()])
+    options = {"method": "curve", "preset": "Logistic (4PL)", "weights": "w"}
+    options["params"] = {"intervals": "linearised"}
+    model = rg.fit(plate, "y", "dose", group="well", **options).fit.model
+    for name, member in zip(model.labels, model.members, strict=True):
+        alone = rg.fit(wells[name], "y", "dose", **options).fit.model
+        assert member.rss == pytest.approx(alone.rss, rel=1e-10)
+        assert (member.converged, member.settings) == (alone.converged, alone.settings)
+        if alone.converged:
+            assert member.values == pytest.approx(alone.values, rel=1e-8)
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_groups_that_a_shortcut_leaves_are_fitted_one_by_one(broken):
+    fit, sizes = rg.fit(decays()[:-1], group="g", method="linear").fit, []
+    line = fit.model.method
+
+    def fit_one(data, params, task):
+        sizes.append(len(data.y))
+        return line.fit(data, params, task)
+
+    def fit_each(groups, params, task):
+        models = [line.fit(data, params, task) if len(data.y) == 16 else None for data in groups]
+        return models[broken:]
+
+    found = fit_dataset(fit.dataset, replace(line, fit=fit_one, fit_each=fit_each), {})
+    assert sorted(sizes) == ([15, 16, 16] if broken else [15])
+    assert found.fitted == pytest.approx(fit.fitted)

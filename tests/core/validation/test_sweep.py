@@ -8,6 +8,7 @@ import pytest
 
 import regress_core as rg
 from regress_core.project.validation import Validation
+from regress_core.validation.folds import split
 from regress_core.validation.learning import learning_curve
 from regress_core.validation.sweep import sweep
 from regress_core.validation.sweep_values import sweepable
@@ -112,3 +113,41 @@ def test_a_wild_degree_that_dips_lowest_by_luck_is_not_the_best(fit_columns, cas
     found = sweep(fit_columns(frame, "basis"), "degree", Validation())
     assert found.grid.values[np.argmin(found.validation.error)] > 6
     assert found.best == 3
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "values"),
+    [
+        ("lasso", "l1_ratio", [0.2, 1]),
+        ("lasso", "alpha", [0.01, 0.3]),
+        ("robust", "tuning", [2, 6]),
+        ("curve", "max_evaluations", [5, 500]),
+        ("gradient-descent", "step", [1e-6, 1e-3]),
+    ],
+)
+def test_a_value_scores_as_a_reported_fit_to_each_fold_does(method, name, values):
+    rng = np.random.default_rng(0)
+    x = np.repeat(np.linspace(0, 4, 15), 2)
+    frame = pd.DataFrame({"x": x, "y": 5 * np.exp(-x) + 0.2 * rng.standard_t(3, 30)})
+    fit, validation = rg.fit(frame, method=method).fit, Validation(scheme="k-fold", folds=2)
+    found = sweep(fit, name, validation, values=values)
+    fold_of_row = split([fit.dataset], validation).fold_of_row
+    for value, error in zip(values, found.validation.error, strict=True):
+        misses = []
+        for held in (fold_of_row == 0, fold_of_row == 1):
+            direct = rg.fit(frame[~held], method=method, params={name: value})
+            misses += list(frame.y[held] - direct.predict(frame[held]))
+        assert error == pytest.approx(np.sqrt(np.mean(np.square(misses))), rel=1e-9)
+
+
+def test_the_curves_are_shown_point_by_point_and_then_fold_by_fold(fit_columns, noisy, neighbours):
+    shown = []
+    fit = fit_columns(noisy(), neighbours)
+    found = sweep(fit, "k", K_FOLD, values=[1, 3, 7, 39], show=lambda make: shown.append(make()))
+    drawn = [(each.done, each.plot.layers[-1].x.tolist()) for each in shown]
+    assert drawn[:3] == [(0, [1]), (0, [1, 3]), (0, [1, 3, 7])]
+    assert drawn[3:7] == [(done, [1, 3, 7]) for done in (1, 2, 3, 4)]
+    held_out = found.plot.layers[-2].y
+    assert held_out == pytest.approx(found.validation.error)
+    assert shown[3].plot.layers[-1].y != pytest.approx(held_out)
+    assert str(shown[4]) == "2 of 5 folds so far…"

@@ -5,12 +5,9 @@ from regress_core.solvers.curve.laws import DEFAULT_FORMULA, LAWS
 from regress_core.solvers.curve.model import CurveModel, Parameter
 from regress_core.solvers.curve.sharing import fit_shared
 
-PRESETS = {name: law.formula for name, law in LAWS.items()}
-
 __all__ = [
     "DEFAULT_FORMULA",
     "LAWS",
-    "PRESETS",
     "CurveModel",
     "Parameter",
     "fit_curve",

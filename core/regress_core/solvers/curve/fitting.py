@@ -31,7 +31,7 @@ from regress_core.solvers.curve.posing import (
 from regress_core.solvers.curve.problem import CurveProblem, linearize
 from regress_core.solvers.curve.remarks import remark_on_solution, say_where_undefined
 from regress_core.solvers.curve.runaway import rein_in
-from regress_core.solvers.curve.search import CurveSolution, solve
+from regress_core.solvers.curve.search import SAMPLE_ROWS, CurveSolution, polish, solve
 from regress_core.solvers.curve.starts import REFINING_ROWS, find_starts, guess_starts
 from regress_core.solvers.errors import ErrorChoice
 from regress_core.solvers.errors.known import effective_weights, minimize_effective_variance
@@ -222,4 +222,9 @@ def _find_start(
         if problem.residual_norm(start) == np.inf:
             raise refusal(f"{complaint} Change the formula or the starting values.", typed)
     shown = shorten(problem.sample(REFINING_ROWS), start, np.flatnonzero(np.isnan(given)).tolist())
-    return _Start(start, shown, bool(np.isnan(given[free]).all()), complaint)
+    automatic = bool(np.isnan(given[free]).all())
+    # These last steps are the same under any other setting. Groups take them together instead.
+    if automatic and guessed is None:
+        near = polish(problem.sample(SAMPLE_ROWS), start, free)
+        start = near.values if near.converged else start
+    return _Start(start, shown, automatic, complaint)

@@ -3,6 +3,7 @@
 from regress_core.base.formatting import format_number
 from regress_core.contract.views import View
 from regress_core.figures.figure import Figure
+from regress_core.validation.curves import CurvesSoFar
 from regress_core.validation.learning import LearningCurve
 from regress_core.validation.sweep import Sweep
 from regress_core.validation.sweep_values import sweepable
@@ -40,6 +41,7 @@ class TuneTab(PlotTab):
         self._watch(self.answer)
         self.vary.chosen.connect(self.answer.refresh)
         self.answer.changed.connect(self._show)
+        self.answer.advanced.connect(self._show)
         live.changed.connect(self._show)
         self.use_best.clicked.connect(lambda: self._adopt(None))
         self.plots.x_clicked.connect(self._adopt)
@@ -68,9 +70,11 @@ class TuneTab(PlotTab):
         return Question((name,), key)
 
     def _show(self) -> None:
-        found, sweep = self.answer.value, self._sweep
+        so_far: CurvesSoFar | None = self.answer.interim
+        arriving = so_far is not None and so_far.plot is not None
+        found, sweep = so_far if arriving else self.answer.value, self._sweep
         self._table = self.answer.table
-        self.dimmer.follow(found, self.answer.is_current)
+        self.dimmer.follow(found, arriving or self.answer.is_current)
         self._say_if_empty(found is None or self._live.failure is not None, self.answer.is_hopeless)
         current = self._current_value(found) if isinstance(found, Sweep) else None
         self._hint.setVisible(sweep is not None)
@@ -99,6 +103,8 @@ class TuneTab(PlotTab):
             self._document.edit(f"Change {sweep.grid.title}", changed)
 
 
-def _view_of(found: Sweep | LearningCurve, current: float | None) -> View:
+def _view_of(found: Sweep | LearningCurve | CurvesSoFar, current: float | None) -> View:
+    if isinstance(found, CurvesSoFar):
+        return View("Tune", [found.plot] if found.plot else [], str(found))
     plot = found.plot_at(current) if isinstance(found, Sweep) else found.plot
     return View("Tune", [plot], " ".join([found.verdict.text, *found.notes]))
