@@ -20,8 +20,8 @@ NIST = Path(__file__).parents[2] / "shared" / "data" / "nist" / "nonlinear"
 PLACES = ("centre", "midpoint", "inflection", "breakpoint", "log_ec50")
 
 
-def fit(data: rg.Data, **params: Any) -> CurveModel:
-    return curve.fit(data, curve.Params(**params), rg.Task())
+def fit(data: rg.Data, *, reported: bool = False, **params: Any) -> CurveModel:
+    return curve.fit(data, curve.Params(**params), rg.Task(reported=reported))
 
 
 def reaches_the_optimum(law: Law, seed: int) -> bool:

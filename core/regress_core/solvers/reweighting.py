@@ -170,7 +170,7 @@ class _Stepper:
             scaled = residuals[rows] / scale
             weighted = columns * self._loss.weights(scaled)
             gram, pull = gram + weighted @ columns.T, pull + weighted @ scaled
-        step = np.linalg.lstsq(gram, pull)[0]
+        step = np.asarray(np.linalg.lstsq(gram, pull)[0])
         self._near = math.hypot(*step.tolist()) < NEAR * math.sqrt(len(residuals))
         return step
 

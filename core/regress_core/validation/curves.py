@@ -81,7 +81,9 @@ class CurvesSoFar:
     total: int
 
     def __str__(self) -> str:
-        return f"{self.done:,} of {self.total:,} folds so far…" if self.total > 1 else "Working…"
+        if self.done:
+            return f"{self.done:,} of {self.total:,} folds so far…"
+        return f"Working on the first of {self.total:,} folds…" if self.total > 1 else "Working…"
 
 
 def run_series(
