@@ -1,4 +1,4 @@
-"""The kernel ensemble beside five baselines on the eight sets of its paper, and on many rows.
+"""The kernel ensemble beside six baselines on the eight sets of its paper, and on many rows.
 
 python -m benchmarks.ensemble                  the paper's experiment
 python -m benchmarks.ensemble --speed          fit time against SVR's grid search, and scaling
@@ -22,13 +22,14 @@ from xgboost import XGBRegressor
 
 import regress_core as rg
 from benchmarks.harness import REFERENCE_DATA, TARGET_HEADER, duration, print_table, verdict
+from benchmarks.safer import predict_safer
 from regress_plugins.kernel_ensemble import Params, fit
 
 PAPER_SETS = ("triazines", "mpg", "forest", "mg", "redwine", "space", "abalone", "whitewine")
 SETS = (*PAPER_SETS, "redwine-distinct", "whitewine-distinct")
 TIMED_SETS = ("space", "abalone", "whitewine")
 STRATEGIES = ("stacked", "joint")
-BASELINES = ("svr", "kernel-ridge", "random-forest", "adaboost", "xgboost")
+BASELINES = ("svr", "kernel-ridge", "random-forest", "adaboost", "xgboost", "safer")
 SCALING_ROWS = (10_000, 30_000, 100_000)
 
 Scores = dict[str, float]
@@ -94,9 +95,13 @@ def score(model: str, train: rg.Data, test: rg.Data) -> Scores:
         scaler = StandardScaler()
         x = scaler.fit_transform(one_hot(train))
         mean, spread = train.y.mean(), train.y.std()
-        estimator = baseline(model, x.shape[1])
-        fitted, scores = timed(lambda: estimator.fit(x, (train.y - mean) / spread))
-        predicted = mean + spread * fitted.predict(scaler.transform(one_hot(test)))
+        y, new = (train.y - mean) / spread, scaler.transform(one_hot(test))
+        if model == "safer":  # which fits and predicts in one step
+            standard, scores = timed(lambda: predict_safer(x, y, new))
+        else:
+            fitted, scores = timed(lambda: baseline(model, x.shape[1]).fit(x, y))
+            standard = fitted.predict(new)
+        predicted = mean + spread * standard
     errors = predicted - test.y
     return {**scores, "mse": float(np.mean(errors**2)), "mae": float(np.mean(np.abs(errors)))}
 
@@ -145,7 +150,9 @@ def print_ratios(results: Results, baselines: Sequence[str]) -> None:
         rows.append([name, means.idxmin(), f"{ratios[name]:.3f}", "", ""])
     if set(PAPER_SETS) <= set(ratios):
         mean = np.exp(np.mean(np.log([ratios[name] for name in PAPER_SETS])))
-        rows.append(["Geometric mean of eight", "", f"{mean:.3f}", "≤ 0.98", verdict(mean <= 0.98)])
+        rows.append(
+            ["Geometric mean of eight", "", f"{mean:.3f}", "≤ 0.975", verdict(mean <= 0.975)]
+        )
     print_table(("Set", "Best baseline", "Stacked MSE ÷ its MSE", "Target", "Result"), rows)
 
 

@@ -19,21 +19,28 @@ PANEL = 16  # of the workspace, in columns
 
 
 def cholesky(symmetric: Array) -> Array:
-    """The lower factor, in place, in Fortran's order."""
+    """The lower factor, in place, in Fortran's order. What was above its diagonal stays."""
     size, factor = len(symmetric), np.asfortranarray(symmetric.T)
     if _solve("dpotrf", b"L", size, factor, size):
         raise np.linalg.LinAlgError("The kernel matrix is not positive definite.")
-    for start in range(0, size, 256):  # in strips, as a mask would be as large as the matrix
-        strip = factor[:, start : start + 256]
-        strip[:start] = 0
-        strip[start : start + 256] = np.tril(strip[start : start + 256])
     return factor
 
 
 def invert_factor(factor: Array) -> Array:
-    """L⁻¹, in place if it is in Fortran's order."""
+    """L⁻¹, with zeros above the diagonal, in place if it is in Fortran's order."""
     inverse = np.asfortranarray(factor)
     _solve("dtrtri", b"L", b"N", len(inverse), inverse, len(inverse))
+    _call(
+        "lapack",
+        "dlaset",
+        b"U",
+        len(inverse) - 1,
+        len(inverse) - 1,
+        0.0,
+        0.0,
+        inverse[:, 1:],
+        len(inverse),
+    )
     return inverse
 
 
@@ -48,7 +55,7 @@ def times_factor(factor: Array, rows: Array) -> Array:
     """L times each of `rows`, in place."""
     size, product = len(factor), np.ascontiguousarray(rows)
     shape = (b"L", b"L", b"N", b"N", size, len(product))
-    _call("dtrmm", *shape, 1.0, np.asfortranarray(factor), size, product, size)
+    _call("blas", "dtrmm", *shape, 1.0, np.asfortranarray(factor), size, product, size)
     return product
 
 
@@ -74,13 +81,25 @@ def add_up(parts: Iterable[tuple[Array, float]]) -> Array:
     rest = iter(parts)
     total: Array = np.multiply(*next(rest))
     for vector, weight in rest:
-        _call("daxpy", len(total), float(weight), vector, 1, total, 1)
+        _call("blas", "daxpy", len(total), float(weight), vector, 1, total, 1)
     return total
 
 
 def times_packed(packed: Array, vector: Array) -> Array:
     product = np.zeros(len(vector))
-    _call("dspmv", b"L", len(vector), 1.0, packed, np.ascontiguousarray(vector), 1, 0.0, product, 1)
+    _call(
+        "blas",
+        "dspmv",
+        b"L",
+        len(vector),
+        1.0,
+        packed,
+        np.ascontiguousarray(vector),
+        1,
+        0.0,
+        product,
+        1,
+    )
     return product
 
 
@@ -91,8 +110,8 @@ def _solve(name: str, *arguments: bytes | float | Array) -> int:
     return status.value
 
 
-def _call(name: str, *arguments: bytes | float | Array) -> None:
-    _routine("blas", name)(*map(_pointer, arguments))
+def _call(library: str, name: str, *arguments: bytes | float | Array) -> None:
+    _routine(library, name)(*map(_pointer, arguments))
 
 
 def _pointer(value: bytes | float | Array) -> object:
