@@ -1,6 +1,7 @@
 """Thousands of random actions, then closing the window in mid-fit, again and again."""
 
 import argparse
+import gc
 import random
 import sys
 import tempfile
@@ -9,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from weakref import WeakSet
 
 import numpy as np
 import psutil
@@ -18,6 +20,7 @@ from tests.driver import Driver, pause, wait_for
 from benchmarks.harness import print_table, scratch_home, verdict
 from regress_core.base.errors import InputError
 from regress_core.fitting.run import run as run_analysis
+from regress_core.sheet.table import Table
 from regress_core.teaching.examples import examples
 from regress_core.validation.validate import validate
 from regress_gui.forms.number import NumberControl
@@ -199,11 +202,14 @@ def run(n_actions: int, n_closes: int, folder: Path, seed: int = 0) -> Outcome:
     outcome = Outcome()
     with watched(outcome) as app:
         monkey = Monkey(app, [large, *sorted(CASES.glob("*.csv"))], seed)
+        shown: WeakSet[Table] = WeakSet()
+        app.document.changed.connect(lambda: shown.add(app.document.project.table))
         app.drop(CASES / "calibration.csv")
         for number in range(1, n_actions + 1):
             monkey.act()
             if number % ACTIONS_BETWEEN_CHECKS == 0:
                 check(app, outcome)
+        outcome.left_behind += tables_outliving(app, shown)
     for _ in range(n_closes):
         with watched(outcome) as app:
             app.drop(large, wait=False)
@@ -226,6 +232,13 @@ def check(app: Driver, outcome: Outcome) -> None:
     outcome.checked += app.live.is_final
     outcome.stale += filter(None, [mismatch(app)])
     outcome.sizes.append(measure_sizes(app))
+
+
+def tables_outliving(app: Driver, shown: WeakSet[Table]) -> list[str]:
+    """Those of earlier files that are still in memory, once another file is open."""
+    app.drop(CASES / "calibration.csv")
+    gc.collect()
+    return [f"the table {each.name}" for each in shown if each is not app.document.project.table]
 
 
 def measure_sizes(app: Driver) -> dict[str, int]:
@@ -256,7 +269,7 @@ def main() -> None:
     counts = {
         "Crashes and unexpected errors": outcome.errors,
         f"Stale results, among {outcome.checked} fits checked": outcome.stale,
-        "Processes and folders left behind": outcome.left_behind,
+        "Processes, folders and tables left behind": outcome.left_behind,
     }
     rows = [(title, str(len(found)), verdict(not found)) for title, found in counts.items()]
     for name in outcome.sizes[0]:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -34,8 +35,11 @@ def test_a_dropped_file_is_a_cubic_in_two_steps_with_the_numbers_of_python(cubic
 
 
 def test_one_drag_is_one_undo_and_each_method_keeps_its_settings(cubic):
+    steps = []
+    cubic.document.changed.connect(lambda: steps.append(weakref.ref(cubic.document.project)))
     cubic.drag(cubic.control("degree").slider, [3, 4, 5])
     assert cubic.report.name == "Polynomial, degree 6"
+    assert [step() is not None for step in steps] == [False, False, True]
     cubic.choose_method("ridge")
     assert cubic.control("alpha").automatic.isChecked()
     assert float(cubic.control("alpha").box.placeholderText()) > 0

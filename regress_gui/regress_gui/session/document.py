@@ -3,7 +3,6 @@
 Panels edit it and listen to it, and never talk to each other.
 """
 
-import time
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -52,7 +51,8 @@ class Document(QObject):
         self.selection: Array = NO_ROWS
         self.methods: Mapping[str, MethodInfo] = {}
         self._project: Project | None = None
-        self._drag: float | None = None
+        self.is_dragging = False
+        self._dragged: _Edit | None = None  # the undo step that this drag has made so far
 
     @property
     def is_open(self) -> bool:
@@ -82,10 +82,6 @@ class Document(QObject):
         return self.path.name if self.path else self.project.table.name
 
     @property
-    def is_dragging(self) -> bool:
-        return self._drag is not None
-
-    @property
     def method_title(self) -> str:
         return self.method.title if self.method else self.analysis.method
 
@@ -93,7 +89,8 @@ class Document(QObject):
         """`path` is the project file. `unsaved` is for data that exist nowhere else."""
         self.about_to_open.emit()
         self._project = project.with_every_parameter(self.methods)
-        self.path, self._drag, self.in_lesson = path, None, False
+        self.path, self.in_lesson = path, False
+        self.is_dragging, self._dragged = False, None
         self.serial += 1
         self.inputs = {project.source.path} if project.source.path else set()
         self.history.clear()
@@ -107,8 +104,15 @@ class Document(QObject):
 
     def edit(self, description: str, project: Project) -> None:
         project = project.with_every_parameter(self.methods)
-        if project != self.project:
-            self.history.push(_Edit(self, description, project, self._drag))
+        if project == self.project:
+            return
+        # Not by Qt's `mergeWith`: PySide never frees a merged step, nor the tables that it holds.
+        if self._dragged and not (self.history.canRedo() or self.history.isClean()):
+            self._dragged.after = project
+            self.show(project)
+        else:
+            self.history.push(step := _Edit(self, description, project))
+            self._dragged = step if self.is_dragging else None
 
     def propose(self, description: str, project: Project, loss: str) -> None:
         """Like `edit`, but if there is a `loss`, only once the user has agreed to it."""
@@ -125,7 +129,7 @@ class Document(QObject):
 
     def set_dragging(self, dragging: bool) -> None:
         """All the edits of one drag are undone as one."""
-        self._drag = time.monotonic() if dragging else None
+        self.is_dragging, self._dragged = dragging, None
         (self.drag_started if dragging else self.drag_ended).emit()
 
     def set_methods(self, methods: Mapping[str, MethodInfo]) -> None:
@@ -158,22 +162,12 @@ class Document(QObject):
 class _Edit(QUndoCommand):
     """One undo step: the project before and after it."""
 
-    def __init__(self, document: Document, text: str, after: Project, drag: float | None) -> None:
+    def __init__(self, document: Document, text: str, after: Project) -> None:
         super().__init__(without_mnemonics(text))
-        self._document, self._before, self._after = document, document.project, after
-        self._drag = drag
-
-    def id(self) -> int:
-        return -1 if self._drag is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Edit) or other._drag != self._drag:
-            return False
-        self._after = other._after
-        return True
+        self._document, self._before, self.after = document, document.project, after
 
     def redo(self) -> None:
-        self._document.show(self._after)
+        self._document.show(self.after)
 
     def undo(self) -> None:
         self._document.show(self._before)
