@@ -1,7 +1,8 @@
 """Taking the rows a part at a time: in passes that can be cancelled, or as a sample."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from regress_core.base.task import Task
 CHUNK_ROWS = 32_768  # so that temporaries stay in the cache
 SAMPLE_ROWS = 2_000
 SEARCHED_ROWS = 8_192
+MOST_REPORTS = 100
+
+T = TypeVar("T")
 
 
 def chunks_of(
@@ -21,6 +25,12 @@ def chunks_of(
         if task:
             task.progress(start / n_rows)
         yield slice(start, min(start + length, n_rows))
+
+
+def with_progress(columns: Sequence[T], task: Task) -> Iterator[T]:
+    """With progress before each or, of thousands, now and then."""
+    for some in chunks_of(len(columns), task, 1 + len(columns) // MOST_REPORTS):
+        yield from columns[some]
 
 
 def extreme_rows(values: Array) -> tuple[int, int]:

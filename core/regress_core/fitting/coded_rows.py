@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regress_core.base import Array
-from regress_core.base.chunks import SAMPLE_ROWS
+from regress_core.base.chunks import SAMPLE_ROWS, with_progress
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import format_number, quoted
 from regress_core.base.task import Task
@@ -116,8 +116,7 @@ def _learn_features(
     if n_rows <= SAMPLE_ROWS and (numbers := [c for c in columns if c.kind != "category"]):
         values = np.array([column.values[selection] for column in numbers])
         figures = dict(zip(numbers, measure_columns(values), strict=True))
-    for index, column in enumerate(columns):
-        task.progress(index / len(columns))
+    for column in with_progress(columns, task):
         transform = roles.transforms.get(column.name)
         if found := figures.get(column):
             yield Coder.of_numbers(column, transform, *found, fills=scope.fills)
@@ -140,8 +139,7 @@ def _encode(
     if n_rows >= THREADED_ROWS:
         run_jobs(jobs, task, at_once=COLUMNS_AT_ONCE)
     else:
-        for index, job in enumerate(jobs):
-            task.progress(index / len(jobs))
+        for job in with_progress(jobs, task):
             job(task)
     return x
 

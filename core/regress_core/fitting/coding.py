@@ -116,7 +116,9 @@ class Coder(Frozen):
         low: float,
         high: float,
         usual: float,
-        **fields: bool,
+        *,
+        has_gaps: bool = False,
+        fills: bool = False,
     ) -> "Coder":
         return cls(
             name=column.name,
@@ -127,7 +129,8 @@ class Coder(Frozen):
             low=low,
             high=high,
             usual=usual,
-            **fields,
+            has_gaps=has_gaps,
+            fills=fills,
         )
 
     @classmethod

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regress_core.base import Array
+from regress_core.base.chunks import with_progress
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import count, quoted
 from regress_core.base.task import Task
@@ -71,8 +72,7 @@ def find_used_rows(table: Table, scope: Scope, task: Task) -> UsedRows:
     fillable = set(roles.features) - set(roles.others.values())
     fillable -= {source.name} if (source := weight_source(table, roles)) else set()
     incomplete, unfilled = [], []
-    for index, column in enumerate(columns):
-        task.progress(index / len(columns))
+    for column in with_progress(columns, task):
         column.check_usable()
         if column.kind != "category" and column.limits:
             continue

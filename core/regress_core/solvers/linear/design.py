@@ -43,14 +43,16 @@ class Expansion:
 
     def times(self, coefficients: Array) -> Array:
         """Its product with a vector, or with a matrix."""
-        if len(coefficients) <= DENSE_WIDTH:
-            matrix = self.dense()
-        else:
-            from scipy.sparse import csr_array  # slow to import, and few fits need it
-
-            matrix = csr_array((self.values, (self.rows, self.columns)), self.shape)
         with np.errstate(over="ignore", invalid="ignore"):
-            return np.asarray(matrix @ coefficients)
+            return np.asarray(self._matrix @ coefficients)
+
+    @cached_property
+    def _matrix(self) -> Any:
+        if self.shape[1] <= DENSE_WIDTH:
+            return self.dense()
+        from scipy.sparse import csr_array  # slow to import, and few fits need it
+
+        return csr_array((self.values, (self.rows, self.columns)), self.shape)
 
 
 class Effect(Frozen):
@@ -104,6 +106,11 @@ class Design(Frozen):
     def polynomial(self) -> bool:
         """If so, the functions that it spans do not depend on the rows it was learned from."""
         return not self.spread_blocks
+
+    @property
+    def additive(self) -> bool:
+        """Whether no column can be a product of two predictors."""
+        return not any(isinstance(block, Product | Monomial) for block, _ in self.placed_runs())
 
     @property
     def spread_blocks(self) -> list[Bumps | Splines]:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from itertools import combinations
 
+from regress_core.base.chunks import with_progress
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import count, quoted
 from regress_core.base.task import Task
@@ -53,8 +54,7 @@ def _design_of_basis(data: Data, basis: Basis, task: Task) -> Design:
         raise InputError(f"No predictor is left: every row has the same {quoted(constant)}.")
 
     blocks: dict[int, Block] = {}
-    for index, column in enumerate(varying):
-        task.progress(index / len(varying))
+    for column in with_progress(varying, task):
         blocks[column] = _learn_block(data, column, basis, task if basis.linear else task.quiet())
     centred = basis.kind != "polynomial"
     products = [

@@ -152,7 +152,8 @@ class LinearModel(Model):
 
     def summarize(self, data: Data) -> Summary:
         """Uses the stored `errors`, as a wide model's covariance would slow a slider."""
-        terms, effects = self.design.terms, effects_of(self.design, data)
+        terms, needless = self.design.terms, self.errors is None and self.design.additive
+        effects = () if needless else effects_of(self.design, data)
         df = known.df if (known := self.covariance or self.uncertainty) else 0
         table = coefficient_table(terms, self.term_coefficients, self.errors, df)
         summary = Summary(

@@ -207,8 +207,9 @@ def _line_columns(scales: Array, shifts: Array) -> Array:
     """The sparse S that keeps the intercept, and takes each other column z to z · scale + shift."""
     from scipy import sparse
 
-    top, diagonal = sparse.csr_array(shifts[None]), sparse.diags_array(scales)
-    return cast(Array, sparse.block_array([[np.ones((1, 1)), top], [None, diagonal]], format="csr"))
+    own = np.arange(len(scales) + 1)
+    places = np.append(own, 0 * own[1:]), np.append(own, own[1:])
+    return cast(Array, sparse.csr_array((np.concatenate([[1], scales, shifts]), places)))
 
 
 def _level_splines(factor: Factor, columns: Array) -> Array:

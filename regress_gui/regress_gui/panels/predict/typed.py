@@ -22,6 +22,7 @@ from regress_gui.widgets.layouts import Scrolling, row
 from regress_gui.widgets.theme import GAP
 
 BOX_DIGITS, LONG_NAME = 14, 16
+MOST_BOXES = 200  # nobody would type in more, and thousands take minutes to lay out
 
 
 class TypedPage(AskingPanel):
@@ -54,6 +55,9 @@ class TypedPage(AskingPanel):
         """Builds the form first, if the predictors have changed while it was hidden."""
         data_plot = self._live.data_plot
         if data_plot is None or not self.isVisible():
+            return None
+        if len(data_plot.coding.features) > MOST_BOXES:
+            self._forget()
             return None
         table = self._live.data_plot_table
         if table and (data_plot.coding, table) != (self._coding, self._table):
@@ -121,7 +125,11 @@ class TypedPage(AskingPanel):
         self.answer.refresh()
 
     def _show(self) -> None:
-        found = self.answer.value
+        found, data_plot = self.answer.value, self._live.data_plot
+        if data_plot and (n_boxes := len(data_plot.coding.features)) > MOST_BOXES:
+            advice = f"{n_boxes:,} predictors are too many to type. Choose “A file”."
+            self.readout.show_lines(None, True, "", advice)
+            return
         if found is None or self._live.failure:
             self.readout.show_lines(
                 None, True, "", "There is no fit." if self._live.failure else ""
