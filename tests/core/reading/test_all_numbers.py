@@ -1,6 +1,5 @@
 """The shortcut for large files of plain numbers must never change what is read."""
 
-import io
 import os
 
 import numpy as np
@@ -40,7 +39,7 @@ def test_the_shortcut_agrees_with_the_full_reader(tail, is_clean, newline, tmp_p
         return taken[-1]
 
     monkeypatch.setattr(all_numbers, "SMALLEST_BYTES", 0)
-    monkeypatch.setattr(all_numbers, "THREADS", 3)
+    monkeypatch.setattr(all_numbers, "chunk_size", lambda _: 70_000)
     monkeypatch.setattr(delimited, "read_all_numbers", spy)
     found = read_table(file)
     assert (taken[0] is not None) == is_clean
@@ -61,7 +60,7 @@ def test_a_file_that_is_cut_short_meanwhile_is_refused(is_large, tmp_path, monke
     parse = pd.read_csv
 
     def cut_and_parse(source, **options):
-        assert isinstance(source, io.IOBase)  # pandas would map a path, and die of SIGBUS
+        assert hasattr(source, "read")  # pandas would map a path, and die of SIGBUS
         os.truncate(file, 50_000)
         return parse(source, **options)
 

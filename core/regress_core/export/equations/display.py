@@ -39,6 +39,8 @@ class Display(Notation):
     def column(self, coder: Coder) -> Written:
         if coder.name.isidentifier():
             return Written(coder.name)
+        if re.fullmatch(r"[-+−]?[\d.,]+", coder.name):  # a wavelength would pass for a factor
+            return Written(f"“{coder.name}”")
         looks_like_sum = re.search(r"[-+−=]", coder.name)
         return Written(coder.name, Binding.SUM if looks_like_sum else Binding.PRODUCT)
 

@@ -2,9 +2,10 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from typing import AnyStr, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -23,14 +24,16 @@ from regress_core.sheet.options import ReadOptions
 _CHUNK_CHARACTERS = 4_000_000
 _CHUNK_CHARACTERS_PER_COLUMN = 2_000
 _PREVIEW_CHARACTERS = 100_000
-THREADS = min(os.cpu_count() or 1, 6)
+_THREADS = min(os.cpu_count() or 1, 6)
+
+T = TypeVar("T")
 
 
 def read_chunks(
     text: Text, splitter: Splitter, found: ReadOptions, task: Task, start_only: bool
 ) -> RawTable:
     layout = splitter.layout
-    size = max(_CHUNK_CHARACTERS, _CHUNK_CHARACTERS_PER_COLUMN * len(layout.headings))
+    size = chunk_size(len(layout.headings))
     builders: list[CellsBuilder] = []
     n_rows, n_characters, row_lines = 0, 0, []
     with text.open() as lines:
@@ -64,7 +67,7 @@ def read_chunks(
 def _split(name: str, texts: Iterator[str], splitter: Splitter) -> Iterator[tuple[Chunk, int]]:
     """Each chunk with its length in characters. A quoted cell may run on into the next."""
     line, unfinished, open_since = splitter.layout.body[0].line, "", 0
-    for text, columns in _parsed_ahead(texts, splitter):
+    for text, columns in parsed_ahead(texts, splitter.parse_regular):
         chunk = splitter.split_regular(text, columns, line) if columns and not unfinished else None
         if chunk is None:
             text = unfinished + text
@@ -91,13 +94,17 @@ def _split(name: str, texts: Iterator[str], splitter: Splitter) -> Iterator[tupl
         )
 
 
-def _parsed_ahead(
-    texts: Iterator[str], splitter: Splitter
-) -> Iterator[tuple[str, list[Array] | None]]:
+def chunk_size(n_columns: int) -> int:
+    return max(_CHUNK_CHARACTERS, _CHUNK_CHARACTERS_PER_COLUMN * n_columns)
+
+
+def parsed_ahead(
+    texts: Iterator[AnyStr], parse: Callable[[AnyStr], T]
+) -> Iterator[tuple[AnyStr, T]]:
     """pandas parses without the GIL, so the next few chunks are parsed on other cores."""
-    with ThreadPoolExecutor(THREADS) as pool:
-        started = ((text, pool.submit(splitter.parse_regular, text)) for text in texts)
-        ahead = deque(islice(started, THREADS))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        started = ((text, pool.submit(parse, text)) for text in texts)
+        ahead = deque(islice(started, _THREADS))
         while ahead:
             ahead.extend(islice(started, 1))
             text, parsing = ahead.popleft()

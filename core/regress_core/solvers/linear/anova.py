@@ -1,17 +1,16 @@
 """Type II tests of a linear model's effects, for any covariance of its coefficients."""
 
-import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from scipy import special
 from scipy.linalg import lapack
 
 from regress_core.base import Array
 from regress_core.contract.estimates import row_lengths
 from regress_core.contract.tables import ResultColumn, ResultTable
 from regress_core.solvers.linear.design import Design, Effect
+from regress_core.solvers.linear.inference import f_p_value
 
 MAX_EFFECTS = 300  # beyond which the table would slow a slider, and nobody would read it
 INDEPENDENT = 1e-11  # the least share of an estimate's error that the others do not explain
@@ -55,7 +54,7 @@ def anova_tables(
                 scores = _whiten(hypothesis @ coefficients, hypothesis @ root)
             if scores is not None:
                 f_value = float(np.mean(scores[-len(own) :] ** 2))
-                p_value = _upper_tail(f_value, len(own), df)
+                p_value = f_p_value(f_value, len(own), df)
         rows.append({"term": effect.name, "df": len(own), "f": f_value, "p_value": p_value})
     caption = "Type II: each term is tested after all the others, except those that contain it."
     return [ResultTable("anova", "Tests of terms (ANOVA)", COLUMNS, rows, caption)]
@@ -87,9 +86,3 @@ def _whiten(values: Array, root: Array) -> Array | None:
     if not np.abs(triangle.diagonal()).min() > INDEPENDENT:
         return None
     return np.asarray(lapack.dtrtrs(triangle, values / errors, trans=1)[0])
-
-
-def _upper_tail(f_value: float, df_term: int, df: float) -> float:
-    if math.isinf(df):
-        return float(special.chdtrc(df_term, df_term * f_value))
-    return float(special.fdtrc(df_term, df, f_value))

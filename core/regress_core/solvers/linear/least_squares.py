@@ -18,6 +18,7 @@ from regress_core.contract.role import SIGMA_X
 from regress_core.contract.span import LEAST_SQUARES, Span
 from regress_core.solvers.errors import ErrorChoice, chi_squared_statistics
 from regress_core.solvers.errors.known import effective_weights, minimize_effective_variance
+from regress_core.solvers.errors.linearized import FULL_LEVERAGE
 from regress_core.solvers.errors.wording import name_least_squares
 from regress_core.solvers.linear.basis import Basis
 from regress_core.solvers.linear.chunks import sample_of
@@ -43,7 +44,6 @@ from regress_core.solvers.linear.span import linear_spans
 
 CHEAP_CELLS = 500_000  # refining a design of this size takes a few hundredths of a second
 REFINED_CONDITION = 1e3
-FULL_LEVERAGE = 1 - 1e-9
 
 
 class LeastSquaresModel(LinearModel):

@@ -3,9 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import regress_core as rg
 from regress_core import Cancelled, Data, Task
 from regress_core.contract.stored import store_model
 from regress_core.host.registry import default_registry
+from regress_core.solvers import jobs
 from regress_core.solvers.linear import Basis, factor, factor_of, learn_design
 
 SETUPS = [
@@ -157,3 +159,16 @@ def test_the_fold_shortcut_declines_when_one_fold_holds_a_whole_level():
     rare = np.arange(30_000) == 7
     data = Data(np.column_stack([data.x, rare]), data.y, categories=[None, None, "kind"])
     assert method.predict_folds(data, method.params(), np.arange(30_000) % 5, Task()) is None
+
+
+def test_rows_taken_in_parts_give_the_same_fit_on_any_number_of_cores(monkeypatch):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(310_001, 2))
+    frame = {"a": x[:, 0], "b": x[:, 1], "y": x @ [1, 2] + rng.normal(size=len(x))}
+    found = []
+    for n_cores in (1, 3):
+        monkeypatch.setattr(jobs, "count_cores", lambda n_cores=n_cores: n_cores)
+        found.append(list(rg.fit(frame).coefficients.values()))
+    assert found[0] == found[1]
+    expected = np.linalg.lstsq(np.column_stack([np.ones(len(x)), x]), frame["y"])[0]
+    np.testing.assert_allclose(found[0], expected, rtol=1e-10)

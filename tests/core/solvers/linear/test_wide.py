@@ -101,3 +101,14 @@ def test_a_spectrum_past_the_limit_on_terms_is_fitted_by_default_and_stored():
     np.testing.assert_array_equal(*bands)
     with pytest.raises(rg.InputError, match="Ridge can fit more terms than rows"):
         fit_least_squares(fitted.fit.dataset.data, Basis(), rg.Task())
+
+
+def test_labels_beside_a_spectrum_keep_their_spelling(tmp_path):
+    labels = ["01", "None", "", "a", "01", "None", "a", "a"]
+    frame = pd.DataFrame(spectra(8, 250)[0]).add_prefix("c").assign(kind=labels).astype(object)
+    frame.iloc[3, 1] = "None"
+    frame.to_csv(tmp_path / "spectra.csv", index=False)
+    table = rg.read(tmp_path / "spectra.csv")
+    kind = table.column("kind")
+    assert [(*kind.levels, "")[code] for code in kind.values] == labels
+    assert np.flatnonzero(np.isnan(table.column("c1").values)).tolist() == [3]
