@@ -22,28 +22,7 @@ from regress_core.host.sources import plugin_folder
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
-NOT_REWRITTEN = {
-    "README",
-    "guide",
-    "kernel-ensemble",
-    "project-format",
-    "files",
-    "computing",
-    "gaps",
-    "groups",
-    "curves",
-    "terms",
-    "glm",
-    "comparing",
-    "unknowns",
-    "figures",
-    "reports",
-    "cli",
-    "python",
-    "plugins",
-    "validation",
-    "methods",
-}
+NOT_REWRITTEN = {"README", "guide"}
 BLOCK = re.compile(
     r"(?:Save\sthis\s[^`]*?as\s`([\w.-]+)`[^`]*)?^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL
 )
@@ -68,7 +47,7 @@ def has_examples(page):
 
 
 def links_of(page):
-    prose = BLOCK.sub("", page.read_text("utf-8"))
+    prose = "" if page.stem in NOT_REWRITTEN else BLOCK.sub("", page.read_text("utf-8"))
     return LINK.findall(re.sub(r"`[^`]*`", "", prose))
 
 
@@ -108,10 +87,12 @@ def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, cap
     monkeypatch.syspath_prepend(plugin_folder())
     namespace = {}
     for name, language, text in blocks_of(page):
-        if name:
-            folder = plugin_folder() if language == "python" else tmp_path
-            (folder / name).write_text(text, "utf-8")
-        if language == "python":
+        if name and language == "python":  # a process looks for plugins only once
+            (plugin_folder() / name).write_text(text, "utf-8")
+    for name, language, text in blocks_of(page):
+        if name and language != "python":
+            Path(name).write_text(text, "utf-8")
+        elif language == "python":
             exec(compile(textwrap.dedent(text), name_of(page), "exec"), namespace)
             assert not capsys.readouterr().out, f"show its output in a pycon block: {text}"
         elif language == "pycon":

@@ -58,7 +58,7 @@ def test_the_tutorial(add_file, regress, python, line_csv):
 
     add_file("smoother", source=SMOOTHER.replace("def fit(", f"{EXPLANATIONS}\ndef fit("))
     output(python(add_file("_check", source=CHECK)))
-    command = re.search(r"^regress (fit .*)", MANUAL, re.MULTILINE)[1].split()
+    command = re.search(r"^\$ regress (fit .*)", MANUAL, re.MULTILINE)[1].split()
     command[1] = line_csv
     report = json.loads(output(regress(*command, "--json")))
     assert report["cv"]["r_squared"] > 0.9
