@@ -3,7 +3,11 @@
 import pytest
 from PySide6.QtGui import QGuiApplication
 
+from regress_core.contract.tables import ResultColumn, ResultTable
+from regress_core.export.equations import Equation
 from regress_core.host.sources import plugin_folder
+from regress_gui.panels.result.equation_box import EquationBox
+from regress_gui.widgets.result_table import ResultGrid
 
 PLUGIN = """
 import numpy as np
@@ -86,3 +90,19 @@ def test_the_coefficients_switch_between_tests_and_intervals(cubic):
     assert headings() == ["Std. error", "t", "p"]
     grid.copy_as("markdown")  # with the columns of both pages
     assert "| Std. error | t | p | 95% interval |" in QGuiApplication.clipboard().text()
+
+
+def test_a_long_name_wraps_and_a_long_equation_folds(qtbot):
+    grid, box = ResultGrid("Terms", max_rows=5), EquationBox()
+    qtbot.addWidget(grid)
+    qtbot.addWidget(box)
+    columns = [ResultColumn("term", "Term", "text"), ResultColumn("estimate", "Estimate")]
+    rows = [{"term": term, "estimate": 1.0} for term in ("a", "sector=office × member=yes")]
+    grid.show_table(ResultTable("terms", "Terms", columns, rows))
+    grid.setFixedWidth(200)
+    grid.show()
+    assert grid.rowHeight(1) > grid.rowHeight(0) and not grid.verticalScrollBar().maximum()
+
+    for terms, on_show in ((3, True), (100, False), (3, True)):
+        box.show_equation(Equation("y = 1" + " + 2·x" * terms))
+        assert box.label.isVisible() == on_show

@@ -70,6 +70,7 @@ class RowsControl(Control):
         self.cells = [{} for _ in self._rows]
         for place, field in enumerate(self._columns if self._rows else ()):
             heading = (Label if field.kind == "switch" else ElidedLabel)(field.title, "muted")
+            heading.setIndent(4 if field.kind == "switch" else 0)
             heading.setToolTip(tooltip(field.description))
             self._grid.addWidget(heading, 0, place)
         previous: QWidget = self._add.nextInFocusChain() or self._add

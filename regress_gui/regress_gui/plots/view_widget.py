@@ -14,8 +14,10 @@ from regress_core.figures.rescaling import AXES, AxisName, can_rescale, rescale
 from regress_gui.plots.canvas import PlotCanvas, count_from_one
 from regress_gui.plots.caption import Caption
 from regress_gui.plots.replay import ReplayBar
+from regress_gui.widgets.layouts import Scrolling, boxed
 
 CAPTION_SHARE = 0.18  # of the height, at most
+NARROWEST_LINES, SHORTEST_LINES = 13, 9  # of one plot among several, in lines of text
 
 
 class ViewWidget(QWidget):
@@ -39,10 +41,15 @@ class ViewWidget(QWidget):
         self.replay.step_changed.connect(self._show_step)
         self.caption = Caption()
         self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(0)
+        self._placed: object = None
+        plots = Scrolling()
+        plots.hold(boxed(self._grid))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addLayout(self._grid, stretch=1)
+        layout.addWidget(plots, stretch=1)
         layout.addWidget(self.replay)
         layout.addWidget(self.caption)
         self.show_view(None)
@@ -100,23 +107,36 @@ class ViewWidget(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.caption.set_room(int(CAPTION_SHARE * self.height()))
+        self._place()
 
     def _show_step(self, step: int) -> None:
         for canvas in self._canvases:
             canvas.chart.set_step(step)
 
     def _lay_out(self, count: int) -> None:
-        for canvas in self._canvases:
-            self._grid.removeWidget(canvas)
         for canvas in self._canvases[count:]:
+            self._grid.removeWidget(canvas)
             canvas.show_plot(None)
             canvas.hide()
             canvas.deleteLater()
         del self._canvases[count:]
         while len(self._canvases) < count:
             self._canvases.append(self._new_canvas())
-        for canvas, (row, column, columns) in zip(self._canvases, grid_cells(count), strict=True):
+        self._place()
+
+    def _place(self) -> None:
+        """Plots that would be too small to read go two abreast, and scroll."""
+        count, line = len(self._canvases), self.fontMetrics().height()
+        cells = list(grid_cells(count))
+        if any(column > 1 for _, column, _ in cells) and self.width() < 3 * NARROWEST_LINES * line:
+            cells = [(*divmod(index, 2), 1) for index in range(count)]
+        if (cells, line) == self._placed:
+            return
+        self._placed = cells, line
+        for canvas, (row, column, columns) in zip(self._canvases, cells, strict=True):
+            self._grid.removeWidget(canvas)
             self._grid.addWidget(canvas, row, column, 1, columns)
+            canvas.setMinimumHeight(SHORTEST_LINES * line if count > 2 else 0)
 
     def _new_canvas(self) -> PlotCanvas:
         canvas = PlotCanvas(self)

@@ -74,7 +74,9 @@ class Scrolling(QScrollArea):
     def fill(self, *parts: QWidget | QLayout | None) -> None:
         layout = column(*parts, STRETCH)
         layout.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
-        content = boxed(layout)
+        self.hold(boxed(layout))
+
+    def hold(self, content: QWidget) -> None:
         self.setWidget(content)
         for each in (content, self.viewport()):  # take the colour of whatever holds the panel
             each.setAutoFillBackground(False)
