@@ -196,8 +196,9 @@ class Splitter:
         places = range(self._width)
         missing: Any = MISSING_NUMBERS
         texts: dict[str, Any] = {"dtype": dict.fromkeys(as_text, object) or None}
-        if len(as_text) * _COLUMNS_PER_CONVERTER < self._width:
-            texts = {"converters": dict.fromkeys(as_text, lambda cell: cell or np.nan)}
+        if marked := len(as_text) * _COLUMNS_PER_CONVERTER < self._width:
+            # Behind a mark, a label such as None is not taken for a missing number.
+            texts = {"converters": dict.fromkeys(as_text, lambda cell: f"'{cell}")}
         else:
             missing = {place: [""] if place in as_text else MISSING_NUMBERS for place in places}
         frame = pd.read_csv(
@@ -222,7 +223,10 @@ class Splitter:
         ]
         if respelled:
             return self._parse(text, separator, respelled)
-        return [np.asarray(column) for _, column in frame.items()]
+        columns = [np.asarray(column) for _, column in frame.items()]
+        for place in as_text if marked else ():
+            columns[place] = np.array([cell[1:] or np.nan for cell in columns[place]], dtype=object)
+        return columns
 
 
 def _may_hold_comments(first_column: Array, text: str) -> bool:

@@ -107,7 +107,8 @@ def test_labels_beside_a_spectrum_keep_their_spelling(tmp_path):
     labels = ["01", "None", "", "a", "01", "None", "a", "a"]
     frame = pd.DataFrame(spectra(8, 250)[0]).add_prefix("c").assign(kind=labels).astype(object)
     frame.iloc[3, 1] = "None"
-    frame.to_csv(tmp_path / "spectra.csv", index=False)
+    text = frame.to_csv(index=False, lineterminator="\n")
+    (tmp_path / "spectra.csv").write_text(text.replace(",\n", "\n") + "\n")
     table = rg.read(tmp_path / "spectra.csv")
     kind = table.column("kind")
     assert [(*kind.levels, "")[code] for code in kind.values] == labels
