@@ -78,7 +78,8 @@ def fit(
 
     The `options`, which `compare` takes too, are these:
 
-    - `weights`: a column of inverse variances; or `weight_rule`: "1/x", "1/x^2" or "1/y^2".
+    - `weights`: a column of inverse variances; or `weight_rule`, which is "1/x", "1/x^2",
+      "1/y^2" or "1/observed^2".
     - `sigma`, `sigma_x`: columns of the known standard errors of y and of x.
     - `cluster`: a column that says which rows belong together.
     - `group`: a column, for each value of which there is a fit of its own.

@@ -22,7 +22,7 @@ def run(
     columns: Columns,
     method: Annotated[
         str | None,
-        option("--method", "ID", "See “regress methods”. Default: linear, or multivariate."),
+        option("--method", "ID", "See “regress methods”. Default: one that suits the columns."),
     ] = None,
     settings: Settings = None,
     preset: Annotated[

@@ -92,7 +92,7 @@ class Columns:
         str | None, option("--weights", "COL", "A column of weights, as inverse variances.")
     ] = None
     weight_rule: Annotated[
-        str | None, option("--weight-rule", "RULE", "Weights of 1/x, 1/x^2 or 1/y^2.")
+        str | None, option("--weight-rule", "RULE", "Weights of 1/x, 1/x^2, 1/y^2 or 1/observed^2.")
     ] = None
     sigma: Annotated[
         str | None, option("--sigma", "COL", "A column of the known standard errors of y.")
