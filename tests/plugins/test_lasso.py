@@ -3,6 +3,9 @@ import pytest
 from sklearn.linear_model import ElasticNet
 
 import regress_core as rg
+from regress_core.solvers import linear
+from regress_core.solvers.lasso.net import Net
+from regress_core.solvers.lasso.search import follow
 from regress_core.testing import check_method
 from regress_plugins import lasso
 
@@ -86,3 +89,19 @@ def test_the_paths_start_at_zero_and_pass_through_the_fit():
 @pytest.mark.parametrize("params", [{}, {"l1_ratio": 0.5, "degree": 4}])
 def test_contract(params):
     check_method(lasso.regress_methods()[0], params)
+
+
+@pytest.mark.parametrize("mix", [1.0, 0.4])
+def test_problems_searched_side_by_side_are_each_at_their_minimum(mix):
+    rng, nets = np.random.default_rng(0), []
+    for n_rows in (8, 30, 200):  # fewer rows than terms, and more
+        x = rng.normal(size=(n_rows, 2)) + 1
+        data = rg.Data(x, np.sin(x.sum(axis=1)) + rng.normal(0, 0.1, n_rows))
+        nets.append(Net.of(linear.factor_of(data, linear.Basis(degree=5), rg.Task())))
+    alphas = np.geomspace(1, 1e-4, 50)
+    solutions = np.concatenate(list(follow(nets, alphas, mix, rg.Task())), axis=1)
+    for net, ws in zip(nets, solutions, strict=True):
+        penalties = alphas[:, None] / net.unit
+        pulls = (net.z - ws @ net.r.T) @ net.r - penalties * (1 - mix) * ws
+        assert np.abs(pulls - penalties * mix * np.sign(ws))[ws != 0].max() < 1e-9
+        assert (np.abs(pulls) < penalties * mix + 1e-9).all()

@@ -6,7 +6,7 @@ solution, Newton's method takes over, with one Hessian, for as long as its steps
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
@@ -135,11 +135,9 @@ class Reweighting:
         spreads, axes = np.linalg.eigh(gram / weights.mean())
         return self._root @ axes / np.sqrt(spreads) if spreads[0] > ROUNDING * spreads[-1] else None
 
-    def chunks(self, task: Task) -> Iterator[tuple[slice, Array]]:
+    def chunks(self, task: Task) -> Iterable[tuple[slice, Array]]:
         """A few thousand rows at a time, and their columns, transposed."""
-        for chunk in self._kept or self._make_chunks(task):
-            task.progress(0)
-            yield chunk
+        return self._kept or self._make_chunks(task)
 
     def _make_chunks(self, task: Task) -> Iterator[tuple[slice, Array]]:
         data = self._data

@@ -103,7 +103,7 @@ def run_series(
     and the curves have their shape early.
     """
     by_fold: list[list[Outcome]] = [[] for _ in splits.folds]
-    offered = 0
+    offered = taken = 0
 
     def so_far() -> CurvesSoFar:
         done = [outcomes for outcomes in by_fold if len(outcomes) == len(at)]
@@ -114,13 +114,15 @@ def run_series(
 
     def advance(fraction: float) -> None:
         nonlocal offered
-        if (arrived := len(by_fold[0]) + sum(len(each) == len(at) for each in by_fold)) > offered:
+        if (arrived := len(by_fold[0]) + taken) > offered:
             offered = arrived
             show(so_far)
         task.progress(fraction)
 
     def take(results: Sequence[list[Outcome]]) -> None:
-        by_fold[: len(results)] = results  # another process has filled only a copy
+        nonlocal taken
+        taken = len(results)
+        by_fold[:taken] = results  # another process has filled only a copy
 
     jobs = [
         partial(_fill, outcomes, partial(outcomes_of, fold))

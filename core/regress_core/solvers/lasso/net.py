@@ -1,7 +1,6 @@
 """The rows' part of an elastic-net problem, and what can be said of a solution to it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -81,19 +80,15 @@ class Net:
 
     def holds_gaps(self, alphas: Array, mix: float, ws: Array, df: Array) -> Array:
         """Whether the rows determine the terms kept well enough to trust the curve between them."""
-        lengths = np.empty((len(self._across), len(ws)))
-        for index, ridge in enumerate(self.ridges(alphas, mix) if len(lengths) else ()):
+        curves = across_ranges(self.factor) @ self.columns
+        lengths = np.empty((len(curves), len(ws)))
+        for index, ridge in enumerate(self.ridges(alphas, mix)):
             active = np.flatnonzero(ws[index])
             system = self._gram_of(active) + ridge * np.eye(len(active))
-            across = self._across[:, active]
+            across = curves[:, active]
             lengths[:, index] = np.einsum("ij,ji->i", across, np.linalg.solve(system, across.T))
         noise = self._errors(ws) / np.maximum(self.factor.n_rows - df, 1)
         return is_held(self.factor, lengths * noise)
-
-    @cached_property
-    def _across(self) -> Array:
-        """It takes w to the curve across each predictor's range."""
-        return np.asarray(across_ranges(self.factor) @ self.columns)
 
     def _gram_of(self, active: Array) -> Array:
         if self.gram is None:

@@ -1,6 +1,7 @@
 """An elastic net solved at many penalties, and the choice among them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,26 +35,29 @@ class PenaltyPath:
     held_out: Array | None
 
     def aicc(self) -> Array:
-        return self.net.aicc(self.solutions, self._df())
+        return self.net.aicc(self.solutions, self._df)
 
     def best_alpha(self) -> float:
         """The largest α that is as good as any, of those whose curve is steady between the rows."""
-        df = self._df()
-        scores = self.net.aicc(self.solutions, df) if self.held_out is None else self.held_out
-        held = self.net.holds_gaps(self.alphas, self.mix, self.solutions, df)
-        scores = np.where(held, scores, np.inf)
+        scores = self.aicc() if self.held_out is None else self.held_out
+        if not self.net.factor.design.polynomial:
+            held = self.net.holds_gaps(self.alphas, self.mix, self.solutions, self._df)
+            scores = np.where(held, scores, np.inf)
         slack = NEGLIGIBLE_AICC if self.held_out is None else NEGLIGIBLE_SHARE * scores.min()
         return float(self.alphas[np.argmax(scores <= scores.min() + slack)])
 
     def solve(self, alpha: float, task: Task) -> Array:
         """From the nearest solution on the path, which takes a step or two."""
         nearest = np.abs(np.log(self.alphas) - np.log(alpha)).argmin()
+        if self.alphas[nearest] == alpha:
+            return np.asarray(self.solutions[nearest])
         for run in follow([self.net], np.array([alpha]), self.mix, task, self.solutions[nearest]):
             return np.asarray(run[0, 0])
         raise InputError(
             "These terms are too collinear for so small a penalty. Raise α.", parameter="alpha"
         )
 
+    @cached_property
     def _df(self) -> Array:
         return self.net.effective_df(self.alphas, self.mix, self.solutions)
 
@@ -66,7 +70,9 @@ def path_of(
     It is cached. A draft's factor may round differently.
     """
     draft, hold_out = task.draft and not basis.linear, hold_out and bundles_of(data) is not None
-    return data.cached(_trace, basis, mix, draft, hold_out, task=task)
+    net = data.cached(_net_of, basis, draft, task=task.part(0, 0.5))
+    traced = data.cached(_trace, basis, mix, draft, hold_out, task=task.part(0.5, 1))
+    return PenaltyPath(net, mix, *traced)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,13 +109,14 @@ def _folds_of(data: Data, basis: linear.Basis, draft: bool, task: Task) -> _Fold
 
 def _trace(
     data: Data, basis: linear.Basis, mix: float, draft: bool, hold_out: bool, task: Task
-) -> PenaltyPath:
-    net = data.cached(_net_of, basis, draft, task=task.part(0, 0.4))
+) -> tuple[Array, Array, Array | None]:
+    """The `alphas`, `solutions` and `held_out` of a path."""
+    net = data.cached(_net_of, basis, draft, task=task.quiet())
     folds = data.cached(_folds_of, basis, draft, task=task.quiet()) if hold_out else None
     alphas = net.unit * max(np.abs(net.correlations).max(), SLACK) / mix * SHARES
     solutions, errors, reached, end = [], np.empty(len(alphas)), 0, None
     with linear.threads_for(len(net.twins)):
-        for run in follow([net, *(folds.nets if folds else ())], alphas, mix, task.part(0.5, 1)):
+        for run in follow([net, *(folds.nets if folds else ())], alphas, mix, task):
             solutions.append(run[0])
             begun, reached = reached, reached + run.shape[1]
             end = _end_at_interpolation(net, alphas[begun:reached], mix, run[0], begun)
@@ -119,8 +126,7 @@ def _trace(
             if end:
                 break
     kept = slice(end or reached)
-    held_out = errors[kept] if folds else None
-    return PenaltyPath(net, mix, alphas[kept], np.vstack(solutions)[kept], held_out)
+    return alphas[kept], np.vstack(solutions)[kept], errors[kept] if folds else None
 
 
 def _end_at_interpolation(net: Net, alphas: Array, mix: float, ws: Array, begun: int) -> int | None:
