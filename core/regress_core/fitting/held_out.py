@@ -1,5 +1,7 @@
 """Held-out predictions of the training rows, for a model that would flatter itself on them."""
 
+from functools import partial
+
 import numpy as np
 
 from regress_core.base import Array
@@ -14,6 +16,7 @@ from regress_core.host.guard import (
     checked_held_out,
     checked_predict,
 )
+from regress_core.solvers.jobs import fits_at_once, run_jobs
 
 FOLDS = 5
 FEWEST_ROWS, MOST_ROWS = 10, 5_000  # for refits
@@ -74,12 +77,15 @@ def _by_refits(fit: Fit, task: Task) -> Array | None:
         return None
     fold_of_row = np.random.default_rng(task.seed).permutation(units.max() + 1)[units] % FOLDS
     values = np.empty(len(data.y))
-    for fold in range(fold_of_row.max() + 1):
-        task.progress(fold / FOLDS)
+
+    def refit(fold: int, part: Task) -> None:
         held = fold_of_row == fold
-        try:
-            model = checked_fit(method, data.take(~held), fit.params, task.quiet())
-            values[held] = checked_predict(method, model, data.x[held], finite=True)
-        except (InputError, PluginError):
-            return None  # the fit to all rows still stands, and validation reports the failure
+        model = checked_fit(method, data.take(~held), fit.params, part)
+        values[held] = checked_predict(method, model, data.x[held], finite=True)
+
+    jobs = [partial(refit, fold) for fold in range(fold_of_row.max() + 1)]
+    try:
+        run_jobs(jobs, task, at_once=fits_at_once(method, data))
+    except (InputError, PluginError):
+        return None  # the fit to all rows still stands, and validation reports the failure
     return values

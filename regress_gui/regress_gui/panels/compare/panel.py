@@ -100,7 +100,7 @@ class ComparePanel(AskingPanel):
         comparison = self.answer.value
         for entry in comparison.entries if comparison and self.answer.is_current else ():
             self._scoring.keep(entry.analysis, entry.held_out)
-        if self.isVisible():
+        if self.isVisible() and not self.answer.failure:  # or Stop would start Result again
             self._scoring.follow(comparison.folds if comparison else None)
 
     def _start_afresh(self) -> None:

@@ -57,6 +57,7 @@ class ResultPanel(Scrolling):
         self.equation = EquationBox()
         self._equation_notes: tuple[str, ...] = ()
         self.metrics = ResultGrid("Training and validation errors", max_rows=12)
+        self.folds_so_far = notice("muted")
         self.not_validated = notice("warning")
         self.validation_choices = Remarks(live.document)
         self.findings = FindingsList(live.document, checks)
@@ -85,6 +86,7 @@ class ResultPanel(Scrolling):
                 self.warnings,
                 self.choices,
                 self.metrics,
+                self.folds_so_far,
                 self.not_validated,
                 self.validation_choices,
                 self._folded,
@@ -101,6 +103,7 @@ class ResultPanel(Scrolling):
         self._pause.timeout.connect(self._show)
         live.changed.connect(self._follow)
         validation.changed.connect(self._follow)
+        validation.advanced.connect(self._show_folds)
 
     def _follow(self) -> None:
         """Laying the figures out takes as long as the fit, so the plot goes first.
@@ -177,12 +180,17 @@ class ResultPanel(Scrolling):
                 self._folded.insertWidget(place, self.tables[table.id])
             self.tables[table.id].show_table(table)
 
+    def _show_folds(self) -> None:
+        resting = not self._live.document.is_dragging  # or the line would come and go at each step
+        self.folds_so_far.say(str(self._validation.interim or "") if resting else "")
+
     def _show_validation(self, report: Report) -> None:
         answer, project = self._validation, self._live.document.project
         expected = project.analysis.validation.scheme != "none"
         validated = answer.value if expected and answer.is_current else None
         pending = not (answer.is_current or answer.failure)
         self.metrics.show_table(metric_table(report, validated, expected=expected, pending=pending))
+        self._show_folds()
         self.not_validated.say(f"Not validated: {answer.failure.message}" if answer.failure else "")
         self.validation_choices.show_choices(validated.choices if validated else ())
         notes = (*project.source.notes, *report.notes, *(validated.notes if validated else ()))
