@@ -44,3 +44,14 @@ def test_a_wide_table_is_searched_and_its_columns_show_gaps_and_take_roles(app, 
     app.answer("Discard")
     app.choose_for_column("soil", "sand")
     assert "soil=clay" in [row.term for row in app.report.summary.coefficients]
+
+
+def test_spectra_open_on_ridge_and_are_predicted_from_a_file(app, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 210))).add_prefix("nm")
+    frame.insert(0, "protein", frame.sum(axis=1))
+    frame.to_csv(tmp_path / "spectra.csv", index=False)
+    app.drop(tmp_path / "spectra.csv")
+    assert (app.report.analysis.method, app.report.roles.target) == ("ridge", "protein")
+    app.show("Predict")
+    typed = app.panels.predict.typed
+    assert not typed.inputs and "210 predictors are too many" in typed.readout.details.text()
