@@ -144,8 +144,8 @@ class Frame:
     def _draw_lines(self, painter: QPainter, viewport: Viewport) -> None:
         area, theme = viewport.area, self._theme
         left, bottom = area.left() - 0.5, area.bottom() + 0.5
-        across = np.floor(viewport.x.place([at for at, _ in self._x_ticks])) + 0.5
-        down = np.floor(viewport.y.place([at for at, _ in self._y_ticks])) + 0.5
+        across = [x // 1 + 0.5 for x, _ in _in_pixels(self._x_ticks, viewport.x)]
+        down = [y // 1 + 0.5 for y, _ in _in_pixels(self._y_ticks, viewport.y)]
         barred = any(isinstance(layer, Bars) for layer in self._plot.layers)
         grid = [QLineF(x, area.top(), x, bottom) for x in across if not self._plot.x.ticks]
         grid += [QLineF(left, y, area.right(), y) for y in down if not barred]
@@ -168,8 +168,7 @@ class Frame:
         top = area.bottom() + TICK + (0 if self._tight else 2)
         room = area.width() / max(len(self._x_ticks), 1) - GAP
         painter.setPen(self._theme.ink(0.7))
-        for at, label in self._x_ticks:
-            x = float(viewport.x.place(at))
+        for x, label in _in_pixels(self._x_ticks, viewport.x):
             if self._slanted:
                 width = min(self._slant_width, x / 0.71 - EDGE)
                 draw_turned_text(painter, QPointF(x, top + GAP), -45, label, width, RIGHT)
@@ -190,8 +189,8 @@ class Frame:
         area, left = viewport.area, EDGE + self._y_label_width
         width = area.left() - TICK - GAP - left
         painter.setPen(self._theme.ink(0.9 if self._plot.y.ticks else 0.7))
-        for at, label in self._y_ticks:
-            top = float(viewport.y.place(at)) - self._line / 2
+        for y, label in _in_pixels(self._y_ticks, viewport.y):
+            top = y - self._line / 2
             draw_text(painter, QRectF(left, top, width, self._line), label, RIGHT)
         self._draw_upright(painter, area, EDGE + self._line / 2, self._plot.y.label)
 
@@ -212,8 +211,8 @@ class Frame:
         scale = Scale(Axis(), heat, bar.bottom(), bar.top())
         width = self._widest(self._heat_ticks) + 2
         painter.setPen(self._theme.ink(0.7))
-        for at, label in self._heat_ticks:
-            top = float(scale.place(at)) - self._line / 2
+        for y, label in _in_pixels(self._heat_ticks, scale):
+            top = y - self._line / 2
             draw_text(painter, QRectF(bar.right() + GAP, top, width, self._line), label, LEFT)
         name = next(layer.label for layer in self._plot.layers if isinstance(layer, Surface))
         self._draw_upright(painter, area, bar.right() + 2 * GAP + width + self._line / 2, name)
@@ -228,3 +227,8 @@ class Frame:
                 top, height = area.top() + start * area.height(), (end - start) * area.height()
                 painter.setBrush(self._theme.ink(strength))
                 painter.drawRoundedRect(QRectF(area.right() + 5, top, 5, height), 2.5, 2.5)
+
+
+def _in_pixels(ticks: Ticks, scale: Scale) -> Ticks:
+    pixels = scale.place([at for at, _ in ticks]).tolist()
+    return [(pixel, label) for pixel, (_, label) in zip(pixels, ticks, strict=True)]

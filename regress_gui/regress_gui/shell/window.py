@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -20,7 +20,7 @@ from regress_gui.shell.files.recovery import Recovery, describe_copy
 from regress_gui.shell.files.saving import Saver
 from regress_gui.widgets.banner import Banner
 from regress_gui.widgets.dialog import on_screen
-from regress_gui.widgets.layouts import boxed, column
+from regress_gui.widgets.layouts import boxed, column, finish_layouts
 from regress_gui.widgets.threads import freeze_modules
 
 if TYPE_CHECKING:
@@ -103,6 +103,11 @@ class Window(QMainWindow):
         dialog.reload_wanted.connect(self.session.reload_plugins)
         dialog.show_plugins(self.session.plugins)
         dialog.show()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.UpdateRequest:
+            finish_layouts()
+        return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Once the window is on the screen, and while the worker starts, get ready for a file."""

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -23,6 +23,7 @@ BoxT = TypeVar("BoxT", bound=QBoxLayout)
 STRETCH = None
 LONGEST_LABEL = 17
 LAYOUT_MS = 50
+DEEPEST_NESTING = 8
 RELAYOUT = (QEvent.Type.LayoutRequest, QEvent.Type.Resize)
 
 
@@ -60,6 +61,12 @@ def clear(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
+
+
+def finish_layouts() -> None:
+    """A change of size climbs one widget at a time, and Qt would paint the window after each."""
+    for _ in range(DEEPEST_NESTING):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 class Scrolling(QScrollArea):
