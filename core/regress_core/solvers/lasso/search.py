@@ -7,7 +7,7 @@ With few terms, the time goes on calls and not on arithmetic. So several problem
 by side, each at its own pace, and each set of signs is tried on a run of penalties at once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -76,42 +76,58 @@ class _Search:
 
         At the first that is not, the signs change.
         """
-        each, signs, (n_nets, ahead) = self.each[:, 0], self.signs, places.shape
+        each, (n_nets, ahead) = self.each[:, 0], places.shape
         thresholds = self.thresholds[self.each, places, None]
-        goals, pulls = self._goals(places, thresholds)
-        crossing = goals * signs[:, None] < 0
-        sizes = np.abs(pulls) * (self.allowed & (signs == 0))[:, None]
-        sizes *= sizes > thresholds + SLACK
+        goals, find_pulls = self._goals(places, thresholds)
+        crossing = goals * self.signs[:, None] < 0
         wrong = np.ones((n_nets, ahead + 1), dtype=bool)
-        wrong[:, :-1] = (crossing | (sizes > 0)).any(axis=2)
-        solved = wrong.argmax(axis=1)
+        wrong[:, :-1] = crossing.any(axis=2)
+        if wrong[:, 0].all():  # as is common among collinear terms
+            self._move(goals[:, 0], crossing[:, 0])
+            return goals, np.zeros(n_nets, dtype=np.intp)
 
+        pulls = find_pulls()
+        pulls *= (np.abs(pulls) > thresholds + SLACK) & (self.allowed & (self.signs == 0))[:, None]
+        pulls[wrong[:, :-1]] = 0
+        wrong[:, :-1] |= pulls.any(axis=2)
+        solved = wrong.argmax(axis=1)
         first = each, np.minimum(solved, ahead - 1)
-        w = np.where(solved[:, None], goals[each, solved - 1], self.w)
-        move, crossing, sizes = goals[first] - w, crossing[first], sizes[first]
-        shares = np.divide(w, -move, out=np.ones(w.shape), where=crossing)
-        share = shares.min(axis=1, keepdims=True)
-        staying = ~crossing | (shares > share)
-        weakest = np.sort(sizes)[each, -1 - np.count_nonzero(signs, axis=1) // 8, None]
-        entering = (sizes >= weakest) & (sizes > 0) & ~crossing.any(axis=1, keepdims=True)
-        self.w = (w + share * move) * staying
-        self.signs = signs * staying + np.sign(pulls[first]) * entering
+        self.w = np.where(solved[:, None], goals[each, solved - 1], self.w)
+        self._move(goals[first], crossing[first])
+        self._admit(pulls[first])
         return goals, solved
 
-    def _goals(self, places: Array, thresholds: Array) -> tuple[Array, Array]:
-        """The solutions for the present signs, and the terms' correlations with their residuals."""
+    def _move(self, goal: Array, crossing: Array) -> None:
+        """Towards `goal`, until one of the terms that are `crossing` reaches zero and leaves."""
+        if not crossing.any():
+            self.w = goal
+            return
+        back = self.w - goal
+        shares = np.divide(self.w, back, out=np.ones(goal.shape), where=crossing)
+        share = shares.min(axis=1, keepdims=True)
+        self.w = self.w - share * back
+        leaving = crossing & (shares == share)
+        self.w[leaving] = self.signs[leaving] = 0
+
+    def _admit(self, pulls: Array) -> None:
+        """The strongest of these, and one more for every eight terms that are active."""
+        sizes, more = np.abs(pulls), (self.signs != 0).sum(axis=1, keepdims=True) // 8
+        self.signs += np.sign(pulls) * (sizes >= np.sort(sizes)[self.each, -1 - more])
+
+    def _goals(self, places: Array, thresholds: Array) -> tuple[Array, Callable[[], Array]]:
+        """The solutions for the present signs, and a way to the terms' pulls on their residuals."""
         each, idle = self.each, self.signs == 0
         size = idle.shape[1] - idle.sum(axis=1).min()
         active = idle.argsort(axis=1, kind="stable")[:, :size]
         signs, rows = self.signs[each, active], self.rows[each, active]
-        # A net with fewer active terms than another is padded with equations that give zero.
-        used = np.abs(signs)
-        products = rows @ rows.mT if self.wide else rows.mT[each, active]
-        systems = products * used[:, None] * used[:, :, None]
-        sides = (self.correlations[each, active] * used)[:, None] - thresholds * signs[:, None]
+        systems = rows @ rows.mT if self.wide else rows.mT[each, active]
+        sides = self.correlations[each, active][:, None] - thresholds * signs[:, None]
+        if len(each) > 1:  # one with fewer active terms is padded with equations that give zero
+            used = np.abs(signs)[:, None]
+            systems, sides = systems * used * used.mT, sides * used
         if self.one_ridge:  # the solution is then linear in the threshold
             np.einsum("nii->ni", systems)[:] += self.ridges[:, :1]
-            line = np.linalg.solve(systems, np.stack([sides[:, 0], signs], axis=2))
+            line = np.linalg.solve(systems, np.array([sides[:, 0], signs]).transpose(1, 2, 0))
             found = line[:, None, :, 0] + (thresholds[:, :1] - thresholds) * line[:, None, :, 1]
         else:
             systems = np.repeat(systems[:, None], places.shape[1], axis=1)
@@ -119,5 +135,9 @@ class _Search:
             found = np.linalg.solve(systems, sides[..., None])[..., 0]
         goals = np.zeros((*places.shape, idle.shape[1]))
         goals.mT[each, active] = found.mT
-        explained = found @ rows @ self.rows.mT if self.wide else found @ rows
-        return goals, self.correlations[:, None] - explained
+
+        def find_pulls() -> Array:
+            explained = found @ rows @ self.rows.mT if self.wide else found @ rows
+            return np.asarray(self.correlations[:, None] - explained)
+
+        return goals, find_pulls
