@@ -10,12 +10,16 @@ import regress_core as rg
 from regress_baselines import kernels, trees
 from regress_baselines.protocol import Baseline
 
+# For the two that fit in one long call outside Python's lock. Several forests would fill memory.
+THREADED_ROWS = 1_000
+
 
 def _method(
     name: str,
     title: str,
     params: type[rg.Params],
     fit: Callable[[rg.Data, Any, rg.Task], Baseline],
+    threads_from: int | None = None,
 ) -> rg.Method:
     return rg.Method(
         f"baselines.{name}",
@@ -27,15 +31,16 @@ def _method(
         accepts=rg.Accepts(weights=True),
         purpose="Prediction",
         refit_on_load=True,
+        threads_from=threads_from,
     )
 
 
 @rg.hookimpl
 def regress_methods() -> list[rg.Method]:
     return [
-        _method("svr", "SVR", kernels.SvrParams, kernels.fit_svr),
+        _method("svr", "SVR", kernels.SvrParams, kernels.fit_svr, THREADED_ROWS),
         _method("kernel-ridge", "Kernel ridge", kernels.RidgeParams, kernels.fit_ridge),
         _method("random-forest", "Random forest", trees.ForestParams, trees.fit_forest),
         _method("adaboost", "AdaBoost", trees.AdaBoostParams, trees.fit_adaboost),
-        _method("xgboost", "XGBoost", trees.XgboostParams, trees.fit_xgboost),
+        _method("xgboost", "XGBoost", trees.XgboostParams, trees.fit_xgboost, THREADED_ROWS),
     ]

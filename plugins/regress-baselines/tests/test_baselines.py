@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -110,3 +111,16 @@ def test_listing_the_methods_imports_neither_library():
     folder = Path(__file__).parent.parent
     modules = subprocess.check_output([sys.executable, "-c", program], cwd=folder, text=True)
     assert not {"sklearn", "xgboost"} & set(modules.split())
+
+
+@pytest.mark.parametrize(
+    ("name", "params"), [("svr", {"cost": 1, "gamma": 1}), ("xgboost", {"trees": 15, "depth": 3})]
+)
+def test_those_that_ask_for_threads_fit_alike_in_them(name, params, data):
+    def predict(_):
+        return fit(name, data, **params).predict(data.x)
+
+    assert METHODS[name].threads_from
+    alone = predict(None)
+    with ThreadPoolExecutor(3) as pool:
+        assert all(np.array_equal(each, alone) for each in pool.map(predict, range(6)))
