@@ -1,7 +1,9 @@
 """The colours and type of plots on screen."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import cast
 
 import numpy as np
 import pyqtgraph as pg
@@ -51,7 +53,8 @@ class Theme:
 
     def ink(self, strength: float) -> QColor:
         """A grey between the background, at 0, and the text, at 1."""
-        channels = zip(self.background.getRgbF(), self.text.getRgbF(), strict=True)
+        ends = (cast(Iterable[float], color.getRgbF()) for color in (self.background, self.text))
+        channels = zip(*ends, strict=True)
         return QColor.fromRgbF(*(ground + strength * (text - ground) for ground, text in channels))
 
     def color(self, position: int, opacity: float = 1.0) -> QColor:
