@@ -30,14 +30,14 @@ def row_chunks(
     return chunks_of(n_rows, task, step)
 
 
-def sum_over_parts(data: Data, measure: Callable[[Data, Task], Array], task: Task) -> Array:
-    """Σ `measure` over runs of rows, on all cores. The runs do not depend on how many there are."""
+def in_parts(data: Data, measure: Callable[[Data, Task], Array], task: Task) -> list[Array]:
+    """`measure` of each run of rows, on all cores. The runs are the same on any machine."""
     n_rows = len(data.y)
     if (n_parts := min(n_rows // PART_ROWS, MOST_PARTS)) < 2:
-        return measure(data, task)
+        return [measure(data, task)]
     edges = np.arange(n_parts + 1) * n_rows // n_parts
     jobs = [partial(measure, data.take(slice(*ends))) for ends in pairwise(edges)]
-    return np.asarray(np.sum(run_jobs(jobs, task, at_once=n_parts), axis=0))
+    return run_jobs(jobs, task, at_once=n_parts)
 
 
 def sample_of(values: Array) -> Array:

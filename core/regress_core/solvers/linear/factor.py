@@ -16,8 +16,8 @@ from regress_core.solvers.linear.basis import SLIDER_DEGREE, Basis
 from regress_core.solvers.linear.chunks import (
     MANY_ROWS,
     SAMPLE_ROWS,
+    in_parts,
     row_chunks,
-    sum_over_parts,
     threads_for,
 )
 from regress_core.solvers.linear.design import Design
@@ -166,10 +166,15 @@ def weighted_chunks(design: Design, data: Data, offset: float, task: Task) -> It
 def householder_triangle(design: Design, data: Data, offset: float, task: Task) -> Array:
     width = design.width + 1
     panel = min(width, 4 if width < 100 else 32)
-    triangle = np.zeros((width, width), order="F")
-    for chunk in weighted_chunks(design, data, offset, task):
-        triangle = lapack.dtpqrt(0, panel, triangle, chunk, overwrite_a=1, overwrite_b=1)[0]
-    return triangle
+
+    def triangle_of(part: Data, task: Task) -> Array:
+        triangle = np.zeros((width, width), order="F")
+        for chunk in weighted_chunks(design, part, offset, task):
+            triangle = lapack.dtpqrt(0, panel, triangle, chunk, overwrite_a=1, overwrite_b=1)[0]
+        return triangle
+
+    first, *others = in_parts(data, triangle_of, task)
+    return _triangulate(np.vstack([first, *others])) if others else first
 
 
 def gram_triangle(design: Design, data: Data, offset: float, task: Task) -> Array | None:
@@ -178,7 +183,7 @@ def gram_triangle(design: Design, data: Data, offset: float, task: Task) -> Arra
     def gram_of(part: Data, task: Task) -> Array:
         return np.asarray(sum(c.T @ c for c in weighted_chunks(design, part, offset, task)))
 
-    gram = sum_over_parts(data, gram_of, task)
+    gram = np.sum(in_parts(data, gram_of, task), axis=0)
     if (r := gram_root(gram)) is None:
         return None
     z = solve_triangular(r, gram[:-1, -1], trans="T")

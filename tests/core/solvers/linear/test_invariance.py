@@ -161,7 +161,9 @@ def test_the_fold_shortcut_declines_when_one_fold_holds_a_whole_level():
     assert method.predict_folds(data, method.params(), np.arange(30_000) % 5, Task()) is None
 
 
-def test_rows_taken_in_parts_give_the_same_fit_on_any_number_of_cores(monkeypatch):
+@pytest.mark.parametrize("condition", [factor.GRAM_CONDITION, 0], ids=["Gram", "Householder"])
+def test_rows_in_parts_give_the_same_fit_on_any_number_of_cores(condition, monkeypatch):
+    monkeypatch.setattr(factor, "GRAM_CONDITION", condition)
     rng = np.random.default_rng(0)
     x = rng.normal(size=(310_001, 2))
     frame = {"a": x[:, 0], "b": x[:, 1], "y": x @ [1, 2] + rng.normal(size=len(x))}
