@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QElapsedTimer, QObject, QTimer, Signal
 
 from regress_core.figures import ModelLayers, RowLayers
 from regress_core.fitting.report import Report
@@ -57,7 +57,8 @@ class LiveFit(QObject):
         super().__init__(parent)
         self.document, self.worker = document, worker
         self.view: str | None = None
-        self._rest = QTimer(self, singleShot=True, interval=REST_MS)
+        self._rest = QTimer(self, singleShot=True)
+        self._since_change = QElapsedTimer()
         self._rest.timeout.connect(self._settle)
         self._forget()
         document.opened.connect(self._forget)
@@ -137,13 +138,11 @@ class LiveFit(QObject):
         if inputs == self._wanted:
             return
         self._wanted, self.failure = inputs, None
+        self._since_change.start()
         if project.table.n_rows > SKETCH_ABOVE_ROWS and not self.is_final:
             self._submit(sketch, streams=True, on_done=self._after_sketch)
-            self._rest.stop()
         elif self.document.is_dragging:
-            self._rest.stop()
-            hurried = True
-            self._submit(settle, hurried, streams=True, on_done=self._after_sketch)
+            self._submit(partial(settle, hurried=True), streams=True, on_done=self._after_sketch)
         else:
             self._settle()
         self.changed.emit()
@@ -152,7 +151,7 @@ class LiveFit(QObject):
         if not self.is_pending:
             return
         if self.document.is_dragging:
-            self._rest.start()
+            self._rest.start(max(0, REST_MS - self._since_change.elapsed()))
         else:
             self._settle()
 
@@ -161,11 +160,11 @@ class LiveFit(QObject):
             self._settle()
 
     def _settle(self) -> None:
-        self._rest.stop()
         if self._wanted:
             self._submit(settle, streams=self._wanted.table.n_rows <= SKETCH_ABOVE_ROWS)
 
-    def _submit(self, function: Callable[..., Iterator[Any]], *extra: Any, **options: Any) -> None:
+    def _submit(self, function: Callable[..., Iterator[Any]], **options: Any) -> None:
+        self._rest.stop()
         inputs = self._wanted
         assert inputs
         job = Job(
@@ -173,7 +172,7 @@ class LiveFit(QObject):
             f"Fitting {self.document.method_title}",
             Urgency.FITTING,
             function,
-            (self.document.analysis, inputs.view, self.awaits_data_plot, *extra),
+            (self.document.analysis, inputs.view, self.awaits_data_plot),
             self.document.project,
             on_result=partial(self._receive, inputs),
             on_failure=self._fail,
