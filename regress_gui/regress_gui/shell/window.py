@@ -162,7 +162,7 @@ class Window(QMainWindow):
 
     def _prepare_workspace(self) -> None:
         """The panels are filled unseen and shown a moment later, which halves the stall."""
-        QTimer.singleShot(0, self.workspace, self._show_workspace)
+        QTimer.singleShot(1, self.workspace, self._show_workspace)  # with 0, it is the same turn
 
     def _show_workspace(self) -> None:
         if self._pages.currentWidget() is self.welcome:
