@@ -130,4 +130,9 @@ def _for_screen(sheet: Table, found: Predictions) -> tuple[Column, ...]:
     filled = {name for name, values in found.to_columns().items() if not np.isnan(values).all()}
     filled |= {"prediction", "warning"} if found.reason_of_row.any() else {"prediction"}
     added = [replace(sheet.column(name), name=titles[name]) for name in titles if name in filled]
+    return in_view(added, inputs)
+
+
+def in_view(added: Sequence[Column], inputs: Sequence[Column]) -> tuple[Column, ...]:
+    """The `added` columns go after the inputs, unless they would be out of sight there."""
     return (*inputs, *added) if len(inputs) <= INPUTS_IN_VIEW else (*added, *inputs)

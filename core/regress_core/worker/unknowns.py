@@ -24,7 +24,7 @@ from regress_core.project.analysis import Analysis
 from regress_core.reading.table_file import TableFile
 from regress_core.sheet.options import ExportOptions, ReadOptions
 from regress_core.sheet.table import Column, Table
-from regress_core.worker.questions import INPUTS_IN_VIEW, PredictedSheet
+from regress_core.worker.questions import PredictedSheet, in_view
 from regress_core.worker.workbench import Workbench
 
 
@@ -103,5 +103,4 @@ def _for_screen(sheet: Table, found: Unknowns) -> Table:
     titles |= {name: name.capitalize() for name, raised in flags.items() if raised}
     inputs = [column for column in sheet.columns if column.name not in {*titles, *flags}]
     added = [replace(sheet.column(name), name=title) for name, title in titles.items()]
-    columns = (*inputs, *added) if len(inputs) <= INPUTS_IN_VIEW else (*added, *inputs)
-    return replace(sheet, columns=columns)
+    return replace(sheet, columns=in_view(added, inputs))

@@ -17,6 +17,8 @@ MOST_CAPS = 150  # among more bars than this, caps are only clutter
 class ErrorBarsItem(LayerItem[ErrorBars]):
     """The item that draws `ErrorBars`."""
 
+    is_costly = True
+
     @classmethod
     def draw_swatch(cls, painter: QPainter, layer: ErrorBars, theme: Theme, box: QRectF) -> None:
         painter.setPen(QPen(theme.ink(0.7), 1.2))
@@ -24,10 +26,6 @@ class ErrorBarsItem(LayerItem[ErrorBars]):
         painter.drawLine(QLineF(middle, box.top(), middle, box.bottom()))
         for end in (box.top(), box.bottom()):
             painter.drawLine(QLineF(middle - CAP_PIXELS, end, middle + CAP_PIXELS, end))
-
-    def place(self, viewport: Viewport) -> None:
-        super().place(viewport)
-        self.keep_picture()
 
     def draw(self, painter: QPainter, viewport: Viewport) -> None:
         bars = self.layer

@@ -22,9 +22,7 @@ CONTOUR_COUNT = 14
 class HeatMapItem(LayerItem[Surface]):
     """The item that draws a `Surface`."""
 
-    def place(self, viewport: Viewport) -> None:
-        super().place(viewport)
-        self.keep_picture()
+    is_costly = True
 
     def draw(self, painter: QPainter, viewport: Viewport) -> None:
         surface, theme = self.layer, viewport.theme

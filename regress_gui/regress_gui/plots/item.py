@@ -1,7 +1,7 @@
 """What every drawn layer has in common."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
@@ -35,13 +35,19 @@ class Hit:
 
 
 class LayerItem(QGraphicsObject, Generic[L]):
-    """One layer on one pair of axes. `measured` says that its `spans`, of x and y, came late."""
+    """One layer on one pair of axes. `measured` says that its `spans`, of x and y, came late.
+
+    One that `is_costly` is repainted from a picture while the others change.
+    """
 
     measured = Signal()
+    is_costly: ClassVar[bool] = False
 
     def __init__(self, layer: L, x: Axis, y: Axis) -> None:
         super().__init__()
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        if self.is_costly:
+            self.setCacheMode(QGraphicsObject.CacheMode.DeviceCoordinateCache)
         self.layer = layer
         self.viewport: Viewport | None = None
         self.step = -1
@@ -64,10 +70,6 @@ class LayerItem(QGraphicsObject, Generic[L]):
         self.prepareGeometryChange()
         self.viewport = viewport
         self.update()
-
-    def keep_picture(self) -> None:
-        """For a costly layer: repaint it from a picture while the others change."""
-        self.setCacheMode(QGraphicsObject.CacheMode.DeviceCoordinateCache)
 
     def boundingRect(self) -> QRectF:
         return self.viewport.area if self.viewport else QRectF()

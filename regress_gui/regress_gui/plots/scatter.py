@@ -31,6 +31,8 @@ class PointsItem(LayerItem[Points]):
     While a pass over a large layer is under way, the last image is stretched to fit.
     """
 
+    is_costly = True
+
     def __init__(self, layer: Points, x: Axis, y: Axis) -> None:
         super().__init__(layer, x, y)
         self.z_span: Span | None = None
@@ -53,7 +55,6 @@ class PointsItem(LayerItem[Points]):
 
     def place(self, viewport: Viewport) -> None:
         super().place(viewport)
-        self.keep_picture()
         if not self._surveying.busy:  # starting afresh at every move, a drag would never see one
             self._surveying.start(clouds.survey(self.layer, viewport), self._take_cloud)
         self.select(self._selected)
