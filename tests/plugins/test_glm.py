@@ -198,3 +198,46 @@ def test_a_target_that_does_not_suit_is_refused(values, family, roles, words):
 def test_the_contract_holds(target):
     data = target and rg.Data(X[:80, 1:], ROWS[target][:80])
     check_method(default_registry().method("glm"), data=data)
+
+
+def bioassay(dead):
+    """Two strains at six doses, with 20 animals at each."""
+    strain, dose = np.repeat(["a", "b"], 6), np.tile(np.arange(6.0), 2)
+    rows = pd.DataFrame({"strain": strain, "dose": dose, "dead": dead, "n": 20})
+    return rows, {"target": "dead", "method": "glm", "roles": {"trials": "n"}}
+
+
+def binomial_oracle(rows, *columns):
+    outcomes = np.column_stack([rows.dead, rows.n - rows.dead])
+    design = np.column_stack([np.ones(len(rows)), *columns]).astype(float)
+    return sm.GLM(outcomes, design, sm.families.Binomial()).fit(tol=1e-12)
+
+
+def test_groups_of_counts_are_compared_by_chi_squared():
+    rows, choices = bioassay([1, 3, 8, 13, 17, 19, 1, 1, 4, 9, 12, 17])
+    overall = rg.fit(rows, group="strain", **choices).to_dict()["tables"]["group_tests"][-1]
+    other = rows.strain == "b"
+    oracle = binomial_oracle(rows, rows.dose, other, other * rows.dose)
+    expected = oracle.wald_test(np.eye(4)[2:], scalar=True).pvalue
+    assert (overall["p_value"], overall["residual_df"]) == (pytest.approx(expected), None)
+
+
+@pytest.mark.parametrize(("animals", "is_found"), [(1, False), (50, True)])
+def test_a_pattern_must_exceed_the_scatter_that_counts_have_by_chance(animals, is_found):
+    rows, choices = bioassay([2, 4, 8, 12, 16, 18, 3, 5, 7, 10, 13, 15])
+    rows[["dead", "n"]] *= animals
+    findings = rg.fit(rows, **choices).to_dict()["findings"]
+    assert any(each["kind"] == "underfit" for each in findings) == is_found
+
+
+@pytest.mark.parametrize("one_row_each", [False, True])
+def test_an_ld50_has_fiellers_interval(one_row_each):
+    rows, choices = bioassay([1, 3, 8, 13, 17, 19, 1, 2, 7, 12, 16, 19])
+    oracle = binomial_oracle(rows, rows.dose)
+    form = np.outer(oracle.params, oracle.params) - special.ndtri(0.975) ** 2 * oracle.cov_params()
+    ends = np.sort(np.roots([form[1, 1], 2 * form[0, 1], form[0, 0]]))
+    if one_row_each:
+        dead = (np.arange(20) < rows.dead.to_numpy()[:, None]).ravel().astype(int)
+        rows, choices = {"dose": np.repeat(rows.dose, 20).to_numpy(), "dead": dead}, {}
+    (root,) = rg.fit(rows, features=["dose"], **choices).calibrate(0.5).roots
+    assert (root.lower, root.upper) == pytest.approx(ends)

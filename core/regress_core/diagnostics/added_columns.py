@@ -77,6 +77,12 @@ class AddedColumns:
         explained = np.square(new.T @ self._before).sum()
         return float(chdtrc(mean**2 / spread, explained * mean / spread))
 
+    def p_if_scatter(self, scatter: float) -> float:
+        """For noise whose standard deviation is known to be `scatter`."""
+        from scipy.special import chdtrc
+
+        return float(chdtrc(self.n_added, np.square(self._new.T @ self._before / scatter).sum()))
+
     def p_by_cluster(self, clusters: Array) -> float:
         """By the score test in which each cluster counts as one observation."""
         from scipy.special import chdtrc

@@ -70,7 +70,10 @@ class Pattern:
 
 @dataclass(frozen=True, eq=False)
 class _Sample:
-    """Rows of a fit, in time order if `timed`. `linear` has the constant, x and fitted values."""
+    """Rows of a fit, in time order if `timed`. `linear` has the constant, x and fitted values.
+
+    `known_scatter` is that of the residuals, if the model dictates it, as a binomial does.
+    """
 
     x: Array
     fitted: Array
@@ -80,6 +83,7 @@ class _Sample:
     clusters: Array | None
     timed: bool
     n_parameters: int
+    known_scatter: float | None
 
     def holding(self, *more: Array) -> HeldColumns:
         """`linear` and these, weighted."""
@@ -112,6 +116,7 @@ def find_pattern(fit: Fit, task: Task) -> Pattern | None:
         data.roles[CLUSTER.name][rows] if CLUSTER.name in data.roles else None,
         data.calendar is not None,
         _count_terms(fit),
+        1 / largest if fit.summary.z_tests and not residuals.normal else None,
     )
     # One wild row must not pass for a bend. But to clip a skewed kind would move its mean.
     limit = CLIPPED_AT_MEDIANS * np.median(np.abs(sample.residuals)) if residuals.normal else 1
@@ -241,6 +246,9 @@ def _test(rival: Rival, sample: _Sample, residuals: Array) -> tuple[float, Patte
     p_value = test.p_value * rival.tries
     if not (test.rmse_ratio <= BETTER_RMSE_RATIO and p_value < FALSE_ALARM_RATE):
         return None
+    if sample.known_scatter:
+        # A few rows that happen to scatter less than they must would make any trace look large.
+        p_value = max(p_value, test.p_if_scatter(sample.known_scatter) * rival.tries)
     if sample.clusters is not None:
         p_value = max(p_value, test.p_by_cluster(sample.clusters[-test.n_rows :]) * rival.tries)
     confirmed = test.n_rows < CONFIRMED_FROM_ROWS or (

@@ -90,7 +90,7 @@ def _compare(fit: Fit, task: Task) -> ResultTable | None:
         singly = list(_by_refitting(members, terms, rss, task))
     elif not (singly := _by_algebra(members, estimates, overall)):
         return _by_own_errors(members, estimates)
-    rows = [_test(extra, rss, df) for extra in (*singly, *overall)]
+    rows = [_test(extra, rss / df, df) for extra in (*singly, *overall)]
     return ResultTable("group_tests", TITLE, COLUMNS, rows, CAPTION)
 
 
@@ -102,13 +102,19 @@ def _by_own_errors(members: Sequence[Fit], estimates: Sequence[Estimates]) -> Re
     if len({_other_numbers(each) for each in members}) > 1:  # a spline's knots, or an origin
         return None
     free = np.flatnonzero(np.all([each.std_errors() > 0 for each in estimates], axis=0)).tolist()
-    dfs = [min(each.df, len(m.dataset.data.y)) for m, each in zip(members, estimates, strict=True)]
-    df, rows = round(min(dfs) * (len(members) - 1)), []
+    df, rows = min(map(_freedom, members, estimates)) * (len(members) - 1), []
+    df = round(df) if math.isfinite(df) else df
     for term, tested in [*((estimates[0].names[i], [i]) for i in free), (ALL, free)]:
         extra = _Extra(term, _spread(estimates, roots, tested), len(tested) * (len(members) - 1))
-        rows.append(_test(extra, df, df))
+        rows.append(_test(extra, 1, df))
     caption = f"{CAPTION} These are Wald's tests, from each group's own standard errors."
     return ResultTable("group_tests", TITLE, COLUMNS, rows, caption)
+
+
+def _freedom(fit: Fit, estimates: Estimates) -> float:
+    """Infinite only if the errors owe nothing to the scatter, as a binomial's or a Poisson's."""
+    from_scatter = fit.summary.errors in UNEVEN_ERRORS
+    return min(estimates.df, len(fit.dataset.data.y)) if from_scatter else estimates.df
 
 
 def _root_of(estimates: Estimates) -> Array | None:
@@ -187,9 +193,11 @@ def _sum_of_squares(method: Method, models: Sequence[Model], groups: Sequence[Da
     )
 
 
-def _test(extra: _Extra, rss: float, df: int) -> dict[str, Any]:
+def _test(extra: _Extra, variance: float, df: float) -> dict[str, Any]:
+    """With infinite `df`, F times its own df is χ²."""
     from scipy import special
 
-    f = float(np.maximum(extra.squares, 0)) / extra.df / (rss / df)
-    p_value = float(special.fdtrc(extra.df, df, f))
-    return {"term": extra.term, "f": f, "df": extra.df, "residual_df": df, "p_value": p_value}
+    f, finite = float(np.maximum(extra.squares, 0)) / extra.df / variance, math.isfinite(df)
+    p_value = special.fdtrc(extra.df, df, f) if finite else special.chdtrc(extra.df, f * extra.df)
+    figures = {"f": f, "df": extra.df, "residual_df": df if finite else None}
+    return {"term": extra.term, **figures, "p_value": float(p_value)}

@@ -25,6 +25,10 @@ OUTSIDE_POINTS = 200
 OUTSIDE_SPANS = 100  # how far beyond the fitted range an interval is followed
 ROUNDING = 1e-12
 
+NEEDS_ONE_PREDICTOR = (
+    "Calibration needs a fit to exactly one predictor, a number or a date. "
+    "To read a curve for each label of a category, make that the group."
+)
 ROOT_NOTES = {
     "crosses": "",
     "touches": "The curve only touches this value, so x is poorly determined.",
@@ -65,6 +69,7 @@ class Calibration:
 class Curve:
     """A fit of one predictor, on its coded scales, with the band for a mean of `replicates`.
 
+    A chance or a rate is not measured, so its band is the curve's own: that gives an LD50's.
     Its `grid` is even within the fitted range, sparser beyond it, and holds every turning point.
     """
 
@@ -83,7 +88,10 @@ class Curve:
         grid = np.concatenate([self.low - beyond, even, self.high + beyond])
         self.grid = with_turning_points(self.at, np.unique(np.maximum(grid, self.least)))
         offered = checked_intervals(fit.method, fit.model, data, data.x[:1], level)
-        self.has_band = offered.prediction is not None
+        target = fit.dataset.coding.target
+        is_chance = target.per or np.isin(data.y, (0, 1)).all()
+        self.of_curve = bool(is_chance and offered.confidence and not offered.prediction)
+        self.has_band = self.of_curve or offered.prediction is not None
         if self.has_band and replicates > 1 and offered.confidence is None:
             raise InputError(
                 f"{fit.name} has no confidence band, so it can only read single readings."
@@ -110,7 +118,7 @@ class Curve:
             fit.method, fit.model, dataset.data, x[:, None], self._level, weights
         )
         with np.errstate(all="ignore"):
-            sides = np.array(bands.prediction) - curve
+            sides = np.array(bands.confidence if self.of_curve else bands.prediction) - curve
             if self._replicates > 1:
                 of_mean = np.square(np.array(bands.confidence) - curve)
                 sides = np.sign(sides) * np.sqrt(of_mean + (sides**2 - of_mean) / self._replicates)
@@ -167,7 +175,7 @@ def invert(fit: Fit, y: float, level: float = 0.95, replicates: int = 1) -> Cali
 
 def check_invertible(coding: Coding, level: float = 0.95, replicates: int = 1) -> None:
     if not can_invert(coding):
-        raise InputError("Calibration needs a fit to exactly one predictor, a number or a date.")
+        raise InputError(NEEDS_ONE_PREDICTOR)
     check_level(level)
     if replicates < 1:
         raise InputError(f"A measurement is the mean of at least 1 reading, not {replicates}.")
@@ -236,5 +244,7 @@ def _notes(coder: Coder, y: float, n_roots: int, reach: Array) -> list[str]:
 def remark_on_band(curve: Curve) -> list[str]:
     if not curve.has_band:
         return [explain_no_intervals(curve.fit)]
+    if curve.of_curve:
+        return ["The interval is for where the true curve has this value, as for an LD50."]
     weighted = curve.fit.dataset.roles.weight_column
     return ["The intervals are for a reading of typical weight."] if weighted else []

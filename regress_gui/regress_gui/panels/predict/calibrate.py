@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 from regress_core.base.formatting import format_interval
 from regress_core.contract.tables import ResultCell, ResultColumn, ResultTable
 from regress_core.fitting.coding import Coder
-from regress_core.prediction.calibration import Calibration, Root, can_invert
+from regress_core.prediction.calibration import NEEDS_ONE_PREDICTOR, Calibration, Root, can_invert
 from regress_core.prediction.reasons import write_value
 from regress_core.reading.table_file import TableFile
 from regress_core.sheet.table import Table
@@ -88,7 +88,7 @@ class CalibratePage(AskingPanel):
         if data_plot is None or self._live.failure:
             return "There is no fit."
         if not can_invert(data_plot.coding):
-            return "Reading x back needs exactly one predictor, of numbers or dates."
+            return NEEDS_ONE_PREDICTOR
         return ""
 
     def _pose(self) -> Question | None:
@@ -108,8 +108,12 @@ class CalibratePage(AskingPanel):
         found = None if obstacle else self.answer.value
         if self._live.data_plot and not obstacle:
             y, x = self._live.data_plot.coding.target, self._live.data_plot.coding.features[0]
-            self.measured.setPlaceholderText(f"Measured {y.name}")
+            self.measured.setPlaceholderText(
+                y.predicted_name if y.per or y.levels else f"Measured {y.name}"
+            )
             hint = f"Type one measured {y.name} or several, to find the {x.name} of each."
+            if y.per or y.levels:
+                hint = f"Type a value of {y.predicted_name}, such as 0.5, to find its {x.name}."
         rows, single = found.rows if found else None, found.calibration if found else None
         self.table.show_table(rows.shown if rows else None)
         self._dimmer.follow(rows, self.answer.is_current)
