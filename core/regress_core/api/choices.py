@@ -100,8 +100,8 @@ def start_project(
         target, width = step.target if target is None else target, len(step.columns)
         if names is None:
             _, names, notes = suggest_for(table, step, named)
-        if step.group and step.group not in named:
-            others.setdefault(GROUP.name, step.group)
+        if step.grouping and step.grouping not in named:
+            others.setdefault(GROUP.name, step.grouping)
         rows = (width * rows[:, None] + np.arange(width)).ravel()
 
     table = sheet.table

@@ -1,6 +1,7 @@
 """Calibration of many measurements at once: one x, with its interval, for each row of a table."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from regress_core.fitting.fit import Fit
 from regress_core.fitting.members import member_called, members_of
 from regress_core.prediction.calibration import ROOT_NOTES, Curve, check_invertible, remark_on_band
 from regress_core.prediction.limits import Limits, limits_by_group
+from regress_core.prediction.readings import averaged, replicate_names
 from regress_core.prediction.reasons import (
     Reasons,
     describe_range,
@@ -93,6 +95,9 @@ def as_measurements(table: Table, dataset: Dataset, read_labels: ReadLabels) -> 
         return replace(table, columns=tuple(named if c is numbers[0] else c for c in table.columns))
     if coding.group and not named_like(dataset.table, table).find_column(coding.group.name):
         coding = coding.changed(features=coding.predictors)
+    if names := replicate_names(table, dataset):
+        readings = [coding.features[0].changed(name=name) for name in names]
+        coding = coding.changed(features=(*readings, *coding.features[1:]))
     return with_labels(table, replace(dataset, coding=coding), read_labels)
 
 
@@ -106,6 +111,7 @@ def read_unknowns(
 ) -> Unknowns:
     """Solve curve(x) = y for each row of `table`, whose y is the mean of `replicates` readings.
 
+    Readings that stand side by side are averaged, and the row's interval allows for their number.
     A fit by group reads each row's own curve or, if `table` has no such column, that of `group`.
     """
     coding, task, n_rows = fit.dataset.coding, task or Task(), table.n_rows
@@ -114,6 +120,7 @@ def read_unknowns(
     members, wanted = members_of(fit), inverted(fit.dataset).coding.features
     if not coding.group or (group is not None and not named.find_column(coding.group.name)):
         members, wanted = {group or "": member_called(fit, group)}, wanted[:1]
+    table, counts = averaged(table, fit.dataset)
     table, matched = conform(table, fit.dataset.table, wanted)
     reasons, usable = Reasons(n_rows), np.ones(n_rows, dtype=bool)
     for coder in wanted:
@@ -129,12 +136,14 @@ def read_unknowns(
     figures, outside = np.full((3, n_rows), np.nan), np.zeros(n_rows, dtype=bool)
     below, notes = np.zeros(n_rows, dtype=np.int32), [*table.warnings]
     limits = {each.group: each for each in limits_by_group(fit, level)}
-    for turn, (label, mask) in enumerate(rows_of.items()):
+    lots = list(product(rows_of, np.unique(counts[usable]).tolist()))
+    for turn, (label, count) in enumerate(lots):
+        mask = rows_of[label] & (counts == count)
         if label not in members:
             reasons.add(mask, f"There is no fit for the group “{label}”.")
         elif len(rows := np.flatnonzero(mask)):
-            curve, remarks = Curve(members[label], level, replicates), list[str]()
-            part = task.part(turn / len(rows_of), (turn + 1) / len(rows_of))
+            curve, remarks = Curve(members[label], level, replicates * count), list[str]()
+            part = task.part(turn / len(lots), (turn + 1) / len(lots))
             for chunk in chunks_of(len(rows), part, CHUNK_ROWS):
                 some = rows[chunk]
                 figures[:, some], outside[some], said = _read(curve, goals[some])
@@ -144,6 +153,7 @@ def read_unknowns(
             notes += remark_on_band(curve)
             if own := limits.get(label or None):
                 below[rows] = sum(figures[0, rows] < each for each in (own.loq, own.lod))
+    notes += ["Each x is from the mean of its row's readings."] * bool((counts > 1).any())
     notes += [line for column in matched.columns for line in column.warnings]
     x, lower, upper = figures
     return Unknowns(

@@ -29,7 +29,7 @@ _ASIDE = re.compile(
 
 
 def find_stack(table: Table) -> Stack | None:
-    """The last columns, if they differ only by a replicate number and agree within each stem.
+    """The last columns, if they differ only by a number or a letter and agree within each stem.
 
     Their mean, their SD and remarks may follow them.
     """
@@ -74,7 +74,7 @@ def stack_choices(sheet: Sheet) -> tuple[AutomaticChoice, ...]:
         return ()
     groups = f", in the groups {quoted(list(dict.fromkeys(stack.labels)))}" * bool(stack.group)
     reason = (
-        f"“{stack.columns[0]}” to “{stack.columns[-1]}” are numbered like replicates and agree "
+        f"“{stack.columns[0]}” to “{stack.columns[-1]}” are named like replicates and agree "
         f"closely, so they are fitted as one column, “{stack.target}”{groups}."
     )
     apart = Remedy("Keep the columns apart", option="--no-stack", unstacks=True)

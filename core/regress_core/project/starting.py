@@ -27,7 +27,7 @@ def start_project(sheet: Sheet, source: Source) -> Project:
     stack, table = sheet.stack, sheet.table
     if stack and not any(isinstance(step, ChangeColumns | Retype) for step in sheet.open_steps):
         found = suggest_for(sheet.unstacked.table, stack)
-        others = {GROUP.name: stack.group} if stack.group else {}
+        others = {GROUP.name: stack.grouping} if stack.grouping else {}
     else:
         found, others = choose_with_errors(table)
     roles = Roles(target=found.target, features=found.features, others=others)

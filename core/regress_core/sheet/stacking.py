@@ -22,14 +22,25 @@ _NUMBERED = re.compile(
     r"(?<!\d)(?P<number>\d\d?)[)\]]?(?P<unit>\s*[(\[][^()\[\]]*[)\]])?",
     re.IGNORECASE,
 )
+_LETTERED = re.compile(
+    r"(?P<stem>.+?)[\s_.:#(\[-]+(?P<letter>[a-h])[)\]]?(?P<unit>\s*[(\[][^()\[\]]*[)\]])?",
+    re.IGNORECASE,
+)
+_READING = re.compile(
+    r"(.*[\s_.-])?(rep(licate)?|dup(licate)?|run|trial|well|read(ing)?|measurement"
+    r"|(od|abs|absorbance)[\s_]?\d*|a\d{3}|signal|rfu|rlu|mfi|cpm)",
+    re.IGNORECASE,
+)
 
 
 def split_names(names: Sequence[str]) -> list[tuple[str, int | None]]:
-    """Each name's stem and replicate number: "A" and 2 for "A_2" or "A rep 2". A year has none.
+    """Each name's stem and replicate number: "A" and 2 for "A_2", "A rep 2" or "A rep b".
 
-    A column with no heading follows on from the one before it, as under a merged heading.
+    A year has none. A column with no heading follows on from the one before it, as under a merged
+    heading.
     """
     parts: list[tuple[str, int | None]] = []
+    names = _letters_as_numbers(names)
     for place, name in enumerate(names):
         found = _NUMBERED.fullmatch(name)
         if place and re.fullmatch(rf"{UNNAMED} \d+", name):
@@ -41,6 +52,22 @@ def split_names(names: Sequence[str]) -> list[tuple[str, int | None]]:
         else:
             parts.append((name, None))
     return parts
+
+
+def _letters_as_numbers(names: Sequence[str]) -> list[str]:
+    """With "OD 2" for "OD B". The letters of "Drug A" and "Drug B" more likely tell things apart.
+
+    So they count only after a word for a reading, or if several stems each have an A and a B.
+    """
+    found = {name: match for name in names if (match := _LETTERED.fullmatch(name))}
+    lettered = {(match["stem"], match["letter"].lower()) for match in found.values()}
+    paired = {stem for stem, letter in lettered if letter == "a" and (stem, "b") in lettered}
+    numbered = {
+        name: f"{match['stem']} {int(match['letter'], 36) - 9}{match['unit'] or ''}"
+        for name, match in found.items()
+        if _READING.fullmatch(match["stem"]) or (len(paired) > 1 and match["stem"] in paired)
+    }
+    return [numbered.get(name, name) for name in names]
 
 
 class Stack(Frozen):
@@ -71,6 +98,12 @@ class Stack(Frozen):
         if all(stems) and 1 < len(set(stems)) < len(stems):
             return step.changed(group=group, labels=stems)
         return step
+
+    @property
+    def grouping(self) -> str | None:
+        """The column that parts the groups: `source`, if no two columns are named as replicates."""
+        stems = {stem for stem, _ in split_names(self.columns)}
+        return self.source if len(stems) == len(self.columns) else self.group
 
     def suits(self, table: Table) -> bool:
         return all(table.find_column(name) for name in self.columns)

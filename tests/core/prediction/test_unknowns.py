@@ -91,3 +91,15 @@ def test_spaces_part_typed_numbers():
     assert split_numbers("1,5 -2 mg 3 × 10^3 0.3,0.4") == ["1,5", "-2 mg", "3 × 10^3", "0.3", "0.4"]
     with pytest.raises(rg.InputError, match="two ways"):
         predict_values(rg.fit(LINE, "y").fit, {"x": "500 300 200"})
+
+
+@pytest.mark.parametrize("headings", ["OD A,OD B", "Rep 1,Rep 2", "OD,OD"])
+def test_readings_side_by_side_are_averaged_and_counted(headings, tmp_path):
+    fit = rg.fit({"x": X, "OD A": LINE["y"], "OD B": LINE["y"] - 0.3 * NOISE[::-1]})
+    (path := tmp_path / "samples.csv").write_text(f"name,{headings}\np,9,10\nq,,14\nr,,\n")
+    found = fit.calibrate_rows(path)
+    for row, (mean, readings) in enumerate([(9.5, 2), (14, 1)]):
+        (root,) = fit.calibrate(mean, replicates=readings).roots
+        figures = (found.x[row], found.lower[row], found.upper[row])
+        assert figures == pytest.approx((root.x, root.lower, root.upper))
+    assert np.isnan(found.x[2]) and "missing" in found.warning(2)

@@ -15,6 +15,7 @@ from regress_core.project.replicates import find_stack
 from regress_core.project.starting import restacked, start_project
 from regress_core.sheet.rows import RowSet
 from regress_core.sheet.sheet import Sheet
+from regress_core.sheet.stacking import Stack
 from regress_core.storage.files import save_project
 
 WIDE = Path(__file__).parents[2] / "data" / "answers" / "dose_wide.csv"
@@ -43,6 +44,10 @@ def table_of(names, *, noise=0.2, step=0.0):
         ),
         (["1", "2", "3"], "response", ""),
         (["n=1", "n=2"], "n", ""),
+        (["OD450 A", "OD450 B"], "OD450", ""),
+        (["Signal_a (V)", "Signal_b (V)"], "Signal (V)", ""),
+        (["P rep A", "P rep B", "Z rep A", "Z rep B"], "response", "PPZZ"),
+        (["wt A", "wt B", "ko A", "ko B"], "response", ["wt", "wt", "ko", "ko"]),
     ],
 )
 def test_numbered_columns_that_agree_are_stacked(names, target, labels):
@@ -56,6 +61,8 @@ def test_numbered_columns_that_agree_are_stacked(names, target, labels):
         (["2001", "2002"], {}),
         (["sales 2001", "sales 2002"], {}),
         (["x1", "x2"], {}),
+        (["Drug A", "Drug B"], {}),
+        (["A", "B"], {}),
         (["a_1", "a_2", "y"], {}),
         (["day 7", "day 14"], {}),
         (["q1", "q2", "q3"], {"noise": 5}),
@@ -64,6 +71,14 @@ def test_numbered_columns_that_agree_are_stacked(names, target, labels):
 )
 def test_other_columns_are_left_apart(names, how):
     assert find_stack(table_of(names, **how)) is None
+
+
+@pytest.mark.parametrize("names", [["Control", "Treated"], ["Drug A", "Drug B"]])
+def test_stacked_columns_that_are_not_named_as_replicates_get_a_curve_each(names):
+    table = table_of(names)
+    assert list(rg.fit(table, stack=names).groups) == names
+    project = restacked(start_project(Sheet(table), Source()), Stack.of(table, names))
+    assert project.analysis.roles.others == {"group": "column"}
 
 
 def test_a_mean_beside_its_replicates_is_not_fitted_to_them():

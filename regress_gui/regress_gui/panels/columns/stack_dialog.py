@@ -29,8 +29,8 @@ class StackDialog(Dialog):
                 item.setCheckState(Qt.CheckState.Unchecked if is_x else Qt.CheckState.Checked)
         buttons = self.cancel_or("Stack", self._stack)
         about = Label(
-            "Tick the columns that hold the same measurement. They become one y, and names such "
-            "as A_1, A_2, B_1 and B_2 give the groups A and B.",
+            "Tick the columns that hold the same measurement. They become one y. Replicates "
+            "such as A_1 and A_2 share a curve, and other names each get their own.",
             wrap=True,
         )
         self.setLayout(column(about, self.list, self.error, buttons, margin=MARGIN))
