@@ -16,15 +16,18 @@ from regress_core.fitting.dataset import Dataset
 from regress_core.project.style import FigureStyle, Replicates
 
 MOST_CHOSEN_GROUPS = 32
+MOST_DRAWN_WHOLE = 2 * MAX_LEVEL_CURVES  # a colour comes round again with another marker
 MOST_BARS = 5_000
 MOST_REPLICATES = 12  # more rows than this at each x are a population, and are drawn singly
 
 
 def shown_levels(category: Coder, style: FigureStyle) -> list[int]:
-    """The positions of the levels that are drawn: the chosen groups, or else the first few."""
+    """The positions of the levels that are drawn: the chosen groups, or all, or the first few."""
     wanted = set(style.groups) if category.is_group else set()
     chosen = [place for place, level in enumerate(category.levels) if level in wanted]
-    return chosen[:MOST_CHOSEN_GROUPS] or list(range(min(len(category.levels), MAX_LEVEL_CURVES)))
+    n_levels = len(category.levels)
+    n_shown = n_levels if n_levels <= MOST_DRAWN_WHOLE else MAX_LEVEL_CURVES
+    return chosen[:MOST_CHOSEN_GROUPS] or list(range(n_shown))
 
 
 def among_shown(dataset: Dataset, view: FitView, style: FigureStyle, rows: Array) -> Array:

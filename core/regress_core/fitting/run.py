@@ -24,7 +24,7 @@ from regress_core.host.guard import checked_store, guarded
 from regress_core.host.registry import Registry, default_registry
 from regress_core.project.analysis import Analysis, Scope
 from regress_core.project.findings import AutomaticChoice
-from regress_core.project.naming import scope_of
+from regress_core.project.naming import pooling_choices, scope_of
 from regress_core.project.project import Pin
 from regress_core.project.replicates import stack_choices
 from regress_core.sheet.sheet import Sheet
@@ -48,7 +48,13 @@ class Result:
     def report(self, task: Task | None = None, *, quick: bool = False) -> Report:
         """With `quick`, the metrics that would take a pass over the rows are None."""
         report = report_on(self.fit, self.analysis, task or Task(), quick=quick)
-        choices = (*self.sheet_choices, *gap_choices(self.fit, self.analysis.gaps), *report.choices)
+        fit, analysis = self.fit, self.analysis
+        choices = (
+            *self.sheet_choices,
+            *pooling_choices(analysis, fit.method, fit.dataset.roles, fit.dataset.table),
+            *gap_choices(fit, analysis.gaps),
+            *report.choices,
+        )
         notes = (*filter(None, [self.refit_note]), *report.notes)
         return replace(report, choices=choices, notes=notes)
 

@@ -1,13 +1,19 @@
 """The predictors that a formula or a line of terms names. The others play no part in the fit."""
 
+import shlex
+
 from regress_core.base.formatting import quoted
 from regress_core.contract.method import Method, MethodInfo
+from regress_core.contract.role import GROUP
 from regress_core.expressions.terms import predictors_in
 from regress_core.expressions.tokens import MAX_CHARACTERS, Token, names_in, place_of
 from regress_core.project.analysis import Analysis, Scope
+from regress_core.project.findings import AutomaticChoice, Remedy
 from regress_core.project.gaps import is_filled
 from regress_core.project.roles import TRANSFORM_LABELS, Roles
 from regress_core.sheet.table import Table
+
+MOST_OFFERED = 3
 
 
 def scope_of(analysis: Analysis, method: Method | MethodInfo, table: Table) -> Scope:
@@ -47,9 +53,31 @@ def remark_on_unnamed(analysis: Analysis, method: Method, used: Roles) -> list[s
     """In a formula, a mistyped column would otherwise pass for a parameter."""
     named = set(used.features)
     unnamed = [name for name in analysis.roles.features if name not in named]
-    if not (unnamed and method.naming and method.naming.syntax == "formula"):
+    if not (unnamed and _takes_formula(method)):
         return []
     return [f"The formula uses {quoted(used.features)}, but not {quoted(unnamed)}."]
+
+
+def pooling_choices(
+    analysis: Analysis, method: Method, used: Roles, table: Table
+) -> tuple[AutomaticChoice, ...]:
+    """A predictor of labels that the formula does not name was probably meant to be the group."""
+    roles = analysis.roles
+    unnamed = [name for name in roles.features if name not in used.features]
+    labels = [c.name for c in map(table.find_column, unnamed) if c and c.kind == "category"]
+    if GROUP.name in roles.others or not (labels and _takes_formula(method)):
+        return ()
+    remedies = []
+    for name in labels[:MOST_OFFERED]:
+        grouped = roles.assign(GROUP.name, name)
+        change = {"roles": {"features": grouped.features, "others": grouped.others}}
+        remedies.append(Remedy(f"Fit each {name}", change, option=shlex.join(["--group", name])))
+    reason = f"The rows are pooled, whatever their {quoted(labels)}."
+    return (AutomaticChoice(GROUP.name, "Groups", "none", reason, tuple(remedies)),)
+
+
+def _takes_formula(method: Method) -> bool:
+    return bool(method.naming and method.naming.syntax == "formula")
 
 
 def _names_after(text: str, sign: str) -> list[Token]:

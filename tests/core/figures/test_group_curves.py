@@ -20,3 +20,11 @@ def test_each_curve_spans_its_own_rows_and_each_pin_has_its_own_colour(scale):
     assert (np.nanmin(second), np.nanmax(second), np.nanmax(first)) == pytest.approx((4, 64, 8))
     assert np.nanmin(first) < 1
     assert len({line.color for line in lines.values()}) == 4
+
+
+@pytest.mark.parametrize(("n_groups", "n_drawn"), [(12, 12), (17, 8)])
+def test_a_dozen_groups_are_all_drawn(n_groups, n_drawn):
+    x = np.tile([1.0, 2, 3], n_groups)
+    table = {"x": x, "g": np.repeat(np.arange(n_groups), 3), "y": x**2}
+    plot, _ = draw_fit(rg.fit(table, target="y", group="g").fit, None, [], FigureStyle())
+    assert sum(isinstance(layer, Line) for layer in plot.layers) == n_drawn

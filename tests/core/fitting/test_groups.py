@@ -330,3 +330,20 @@ def test_groups_that_a_shortcut_leaves_are_fitted_one_by_one(broken):
     found = fit_dataset(fit.dataset, replace(line, fit=fit_one, fit_each=fit_each), {})
     assert sorted(sizes) == ([15, 16, 16] if broken else [15])
     assert found.fitted == pytest.approx(fit.fitted)
+
+
+def test_a_formula_that_pools_a_category_offers_it_as_the_group():
+    x = np.tile(np.arange(1.0, 7), 2)
+    table = {"x": x, "state": np.repeat(["off", "on"], 6), "y": np.repeat([1, 2], 6) * x / (2 + x)}
+    choices = {"method": "curve", "preset": "Michaelis-Menten"}
+    pooled, grouped = rg.fit(table, **choices), rg.fit(table, group="state", **choices)
+    (remedy,) = next(each for each in pooled.report.choices if each.id == "group").alternatives
+    assert remedy.apply(pooled.report.analysis).roles == grouped.report.analysis.roles
+    assert all(each.id != "group" for each in grouped.report.choices)
+
+
+def test_a_two_phase_decay_has_no_growing_phase():
+    x = np.linspace(0, 8, 15)
+    y = 3 * np.exp(-2 * x) + 2 - 0.5 * np.exp(0.1 * x) + 0.01 * np.cos(7 * x)
+    fit = rg.fit({"x": x, "y": y}, method="curve", preset="Two-phase decay").to_dict()
+    assert all(row["estimate"] >= 0 for row in fit["coefficients"] if row["term"][0] == "k")

@@ -142,3 +142,10 @@ def test_joined_labels_and_numbered_groups_match_in_a_new_file(tmp_path):
     for repeats in (1, 3):  # the batches are numbers in a short file, and labels in a longer one
         new.write_text(as_file(side=["SOUTH", "North"] * repeats, batch=["03", "2.0"] * repeats))
         assert fit.predict(new) == pytest.approx([31, 20] * repeats)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("Run", "category"), ("Mouse no", "category"), ("home run", "number")]
+)
+def test_numbered_runs_and_animals_are_labels(read, name, kind):
+    assert read(as_file(**{name: [1, 1, 2, 2, 3, 3]}, y=TEMPERATURES)).column(name).kind == kind

@@ -23,9 +23,14 @@ _GROUPINGS = (
     "group|grp|gruppe|groupe|grupo|treatment|trt|condition|arm|block|category|type|variety|lot"
     "|plate|station"
 )
+# Only as a whole name: home runs and fruit trees are counted.
+_UNITS_OF_STUDY = (
+    "run|experiment|assay|rep|replicate|sample|specimen|donor|individual|animal|mouse|rat|rabbit"
+    "|dog|pig|cow|chick|bird|plant|tree|cage|tank|plot|diet"
+)
 _NUMBER = "( (no|nr|num|number))?"
 _NEVER_A_QUANTITY = re.compile(rf"({_THINGS}){_NUMBER}|(.+ )?code|(zip|post)code")
-_PERHAPS_A_QUANTITY = re.compile(rf"(.+ )?({_THINGS}|{_GROUPINGS}){_NUMBER}")
+_PERHAPS_A_QUANTITY = re.compile(rf"((.+ )?({_THINGS}|{_GROUPINGS})|{_UNITS_OF_STUDY}){_NUMBER}")
 _MEASURE = re.compile(r"\b(of|per|to|on|in|at|from|since|n|total|mean)\b")  # lines of code
 
 
