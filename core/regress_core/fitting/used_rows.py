@@ -20,6 +20,7 @@ from regress_core.fitting.weights import (
 from regress_core.project.analysis import Scope
 from regress_core.project.gaps import costliest_first
 from regress_core.sheet.filtering import Filter
+from regress_core.sheet.spellings.labels import taken_for_labels
 from regress_core.sheet.table import Column, Table
 
 
@@ -102,6 +103,8 @@ def find_used_rows(table: Table, scope: Scope, task: Task) -> UsedRows:
         raise InputError(f"A fit needs at least 2 rows, and {table.name} has {counts}.{where}")
 
     warnings = [*table.warnings, *dict.fromkeys(line for c in columns for line in c.warnings)]
+    if group := roles.others.get(GROUP.name):  # whose numbers are labels whatever its type
+        warnings = [line for line in warnings if line != taken_for_labels(group)]
     warnings += [line for line in passing.warnings if line not in warnings]
     if n_undefined:
         warnings.append(f"Left out {count(n_undefined, 'row')} where the filter is undefined.")

@@ -32,7 +32,7 @@ def bisect(test: Function, left: Array, right: Array) -> Array:
         middle = (true + false) / 2
         passed = test(middle)
         true, false = np.where(passed, middle, true), np.where(passed, false, middle)
-    return true
+    return np.where(np.sign(true) == np.sign(false), true, 0.0)  # never 4e-19 for an edge at 0
 
 
 def with_turning_points(function: Function, grid: Array) -> Array:

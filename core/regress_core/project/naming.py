@@ -2,6 +2,9 @@
 
 import shlex
 
+import numpy as np
+
+from regress_core.base.chunks import sample_positions
 from regress_core.base.formatting import quoted
 from regress_core.contract.method import Method, MethodInfo
 from regress_core.contract.role import GROUP
@@ -112,8 +115,21 @@ def _named_by_formula(names: list[Token], roles: Roles, table: Table) -> tuple[s
             numbers.append(name)
         owners.setdefault(name, name)  # if that is not its spelling, the method gives the right one
     if numbers:
-        owners.setdefault("x", numbers[0])
+        x_alone = all(token.name not in owners for token in names)
+        owners.setdefault("x", _first_to_vary(numbers, roles, table) if x_alone else numbers[0])
     if any(t.name not in owners and (t.kind == "quoted" or t.name == "x") for t in names):
         return ()
     named = {owners.get(token.name) for token in names}
     return tuple(name for name in roles.features if name in named)
+
+
+def _first_to_vary(numbers: list[str], roles: Roles, table: Table) -> str:
+    """Within the groups, if there are any: no curve of one subject runs along its weight."""
+    group = table.find_column(roles.others[GROUP.name]) if GROUP.name in roles.others else None
+    if group is None or len(numbers) == 1:
+        return numbers[0]
+    rows = sample_positions(table.n_rows)
+    rows = rows[np.argsort(group.values[rows])]
+    together = np.diff(group.values[rows]) == 0
+    steps = ((name, np.diff(table.column(name).values[rows])[together]) for name in numbers)
+    return next((name for name, step in steps if (np.abs(step) > 0).any()), numbers[0])

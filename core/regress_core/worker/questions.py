@@ -134,5 +134,10 @@ def _for_screen(sheet: Table, found: Predictions) -> tuple[Column, ...]:
 
 
 def in_view(added: Sequence[Column], inputs: Sequence[Column]) -> tuple[Column, ...]:
-    """The `added` columns go after the inputs, unless they would be out of sight there."""
-    return (*inputs, *added) if len(inputs) <= INPUTS_IN_VIEW else (*added, *inputs)
+    """The `added` columns go after the inputs, unless they would be out of sight there.
+
+    A first column of labels stays first, since it says which row is which.
+    """
+    names_rows = len(inputs) > INPUTS_IN_VIEW and inputs[0].kind == "category"
+    n_before = len(inputs) if len(inputs) <= INPUTS_IN_VIEW else int(names_rows)
+    return (*inputs[:n_before], *added, *inputs[n_before:])

@@ -347,3 +347,12 @@ def test_a_two_phase_decay_has_no_growing_phase():
     y = 3 * np.exp(-2 * x) + 2 - 0.5 * np.exp(0.1 * x) + 0.01 * np.cos(7 * x)
     fit = rg.fit({"x": x, "y": y}, method="curve", preset="Two-phase decay").to_dict()
     assert all(row["estimate"] >= 0 for row in fit["coefficients"] if row["term"][0] == "k")
+
+
+def test_x_is_the_first_predictor_that_varies_within_the_groups():
+    subject, time = np.repeat([1, 2, 3], 5), np.tile(np.arange(5.0), 3)
+    level = subject * np.exp(-time / 2) + 0.01 * np.cos(3 * time)
+    table = {"subject": subject, "weight": 60 + subject, "time": time, "level": level}
+    fit = rg.fit(table, group="subject", method="curve", preset="Decay to zero")
+    assert fit.groups["2"]["k"].estimate == pytest.approx(0.5, abs=0.01)
+    assert not any("taken for labels" in line for line in fit.warnings)

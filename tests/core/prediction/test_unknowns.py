@@ -103,3 +103,9 @@ def test_readings_side_by_side_are_averaged_and_counted(headings, tmp_path):
         figures = (found.x[row], found.lower[row], found.upper[row])
         assert figures == pytest.approx((root.x, root.lower, root.upper))
     assert np.isnan(found.x[2]) and "missing" in found.warning(2)
+
+
+def test_an_interval_that_reaches_the_least_dose_ends_at_zero():
+    table = {"x": X, "y": 5 * X**1.5 / (8 + X**1.5) + 0.1 * NOISE}
+    fit = rg.fit(table, method="curve", preset="Hill")
+    assert fit.calibrate_rows({"y": [0.05]}).lower[0] == 0

@@ -12,6 +12,7 @@ from regress_core.reading.values.labels import category_column
 from regress_core.reading.values.missing_codes import find_missing_codes, without_codes
 from regress_core.sheet.names import name_words
 from regress_core.sheet.options import ReadOptions
+from regress_core.sheet.spellings.labels import taken_for_labels
 from regress_core.sheet.table import Column, Table
 
 # Not school, strain or centre, which are as often years, a stretch and a peak's position.
@@ -70,9 +71,5 @@ def _holds_labels(column: Column) -> bool:
 
 def _as_labels(column: Column) -> Column:
     numbers = np.where(column.present(), column.values, np.nan)
-    warning = (
-        f"The numbers in “{column.name}” are taken for labels. If they are quantities, choose the "
-        f'type number in the import settings (--type "{column.name}=number").'
-    )
     labels = category_column(column.name, Cells(numbers), chosen=False)
-    return replace(labels, warnings=(*column.warnings, warning))
+    return replace(labels, warnings=(*column.warnings, taken_for_labels(column.name)))

@@ -1,4 +1,4 @@
-"""Labels that are the same but for their case."""
+"""Labels that are the same but for their case, and numbers that are labels."""
 
 import re
 
@@ -18,3 +18,10 @@ def without_case(label: str) -> str:
         return folded if is_word and (is_plain or _CAPITALISED.fullmatch(word)) else word
 
     return _WORD.sub(fold, label)
+
+
+def taken_for_labels(name: str) -> str:
+    return (
+        f"The numbers in “{name}” are taken for labels. If they are quantities, choose the "
+        f'type number in the import settings (--type "{name}=number").'
+    )
