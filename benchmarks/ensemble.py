@@ -148,7 +148,7 @@ def print_ratios(results: Results, baselines: Sequence[str]) -> None:
         means = pd.Series({model: found[model]["mse"].mean() for model in baselines})
         ratios[name] = found["stacked"]["mse"].mean() / means.min()
         rows.append([name, means.idxmin(), f"{ratios[name]:.3f}", "", ""])
-    if set(PAPER_SETS) <= set(ratios):
+    if set(PAPER_SETS) <= set(ratios) and set(baselines) == set(BASELINES):
         mean = np.exp(np.mean(np.log([ratios[name] for name in PAPER_SETS])))
         rows.append(
             ["Geometric mean of eight", "", f"{mean:.3f}", "≤ 0.975", verdict(mean <= 0.975)]
