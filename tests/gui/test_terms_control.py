@@ -48,6 +48,16 @@ def test_terms_are_clicked_or_typed_and_follow_the_columns(app):
     choose(app, terms.add, "Predictor", "member")
     assert terms.box.text() == "school + school^2 + tenure + tenure^2 + school:tenure + member"
 
+    app.set("terms", "tenure + sector")
+    app.choose_for_column("sector", "Cluster")  # which must not take its fixed effects away
+    assert (terms.box.text(), app.report.summary.errors) == ("tenure + sector", "cluster")
+    assert "x, cluster" in app.panels.columns.list.rows.uses
+    app.choose_for_column("sector", "Also a predictor")
+    assert (terms.box.text(), app.report.roles.others) == ("tenure", {"cluster": "sector"})
+    app.choose_for_column("sector", "Also a predictor")
+    app.choose_for_column("sector", "x")
+    assert (terms.box.text(), app.report.roles.others) == ("tenure + sector", {})
+
     app.choose_method("curve")
     app.set("formula", "a + b*tenure")
     assert [coder.name for coder in app.live.data_plot.coding.features] == ["tenure"]

@@ -67,14 +67,19 @@ def main_pieces(terms: Sequence[Term], name: str) -> list[Piece]:
     return [term[0] for term in terms if len(term) == 1 and term[0].name == name] or [Piece(name)]
 
 
+def named_in_terms(analysis: Analysis, method: MethodInfo | None) -> list[str]:
+    """Empty if the method takes no terms, or they are blank or have a mistake."""
+    naming = method.naming if method else None
+    text = analysis.params.get(naming.parameter) if naming and naming.syntax == "terms" else None
+    return predictors_in(text) if isinstance(text, str) else []
+
+
 def in_step(before: Analysis, after: Analysis, method: MethodInfo | None, table: Table) -> Analysis:
     """`after`, in which the terms follow a change of predictors, or these a change of terms."""
     naming = method.naming if method and before.method == after.method else None
-    if not naming or naming.syntax != "terms":
+    if not naming or not (named := named_in_terms(after, method)):
         return after
-    text, roles = after.params.get(naming.parameter), after.roles
-    if not isinstance(text, str) or not (named := predictors_in(text)):
-        return after
+    text, roles = after.params[naming.parameter], after.roles
     if text != before.params.get(naming.parameter):
         features = [name for name in table.names if name in named and name != roles.target]
         if len(features) < len(named):

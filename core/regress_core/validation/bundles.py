@@ -30,15 +30,32 @@ class Bundles:
 
 
 def find_clusters(datasets: Sequence[Dataset]) -> Bundles | None:
+    """None also if they must be parted."""
     labels = [d.data.cached(_number_clusters) for d in datasets if CLUSTER.name in d.data.roles]
-    return Bundles(_join(labels), "cluster") if labels else None
+    return Bundles(_join(labels), "cluster") if labels and not parting_clusters(datasets) else None
+
+
+def parting_clusters(datasets: Sequence[Dataset]) -> tuple[AutomaticChoice, ...]:
+    """The choice to part them, if a model has fixed effects and so cannot predict a new cluster."""
+    for dataset in (each for each in datasets if CLUSTER.name in each.data.roles):
+        clusters = dataset.data.cached(_number_clusters)
+        for coder in (c for c in dataset.coding.predictors if c.levels and not c.fills):
+            levels, home = dataset.values(coder), np.empty(len(coder.levels), dtype=np.intp)
+            home[levels] = clusters
+            if np.array_equal(home[levels], clusters):
+                reason = (
+                    f"Each level of “{coder.name}” lies in one cluster, so a new cluster cannot be "
+                    "predicted. The scores are for new rows of the same clusters."
+                )
+                return (AutomaticChoice(CLUSTER.name, "Clusters", "parted by the folds", reason),)
+    return ()
 
 
 def find_bundles(
     datasets: Sequence[Dataset], repeats: Repeats
 ) -> tuple[Bundles | None, tuple[AutomaticChoice, ...]]:
     """For a random scheme. Twins in different clusters are independent, unless the user says so."""
-    bundles, choices = find_clusters(datasets), []
+    bundles, choices = find_clusters(datasets), [*parting_clusters(datasets)]
     if repeats == "together":
         labels = [dataset.data.cached(_number_settings) for dataset in datasets]
         joined = _join([*labels, bundles.of_row] if bundles else labels)

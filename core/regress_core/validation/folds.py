@@ -15,7 +15,7 @@ from regress_core.fitting.dataset import Dataset
 from regress_core.project.findings import AutomaticChoice, Remedy
 from regress_core.project.validation import Scheme, Validation
 from regress_core.sheet.table import Table
-from regress_core.validation.bundles import find_bundles, find_clusters
+from regress_core.validation.bundles import find_bundles, find_clusters, parting_clusters
 from regress_core.validation.cases import NEVER_HELD_OUT, Cases, cases_to_test, own_cases
 
 TEN_FOLD_MAX_ROWS = 2_000  # above it, five folds are as steady at half the cost
@@ -99,7 +99,7 @@ def split(
     change = {"validation": {"scheme": "k-fold", "folds": folds}}
     at_random = Remedy("Use random folds", change, option=f"--cv {folds}")
     choice = AutomaticChoice("scheme", "Validation", "time-ordered", reason, (at_random,))
-    return replace(splits, notes=tuple(splits.cases.notes), choices=(choice,))
+    return replace(splits, notes=tuple(splits.cases.notes), choices=(choice, *splits.choices))
 
 
 def is_series(datasets: Sequence[Dataset]) -> bool:
@@ -155,7 +155,8 @@ def _split_in_time(datasets: Sequence[Dataset], validation: Validation) -> Split
     fold_of_row = _cut_in_time(times, validation.folds, source)
     cases = own_cases(datasets, fold_of_row, fold_of_row, ordered=True)
     note = f"Each stretch is predicted from those before it, in the order of {source}."
-    return Splits("time-ordered", "Time-ordered", fold_of_row, cases, (note, *cases.notes))
+    notes, choices = (note, *cases.notes), parting_clusters(datasets)
+    return Splits("time-ordered", "Time-ordered", fold_of_row, cases, notes, choices)
 
 
 def _deal(data: Data, number: int, folds: int, seed: int) -> Array:

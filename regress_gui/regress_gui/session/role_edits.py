@@ -3,12 +3,12 @@
 from collections.abc import Collection
 
 from regress_core.base.errors import InputError
-from regress_core.contract.role import SIGMA, WEIGHTS, Role
+from regress_core.contract.role import CLUSTER, SIGMA, WEIGHTS, Role
 from regress_core.project.analysis import default_method
 from regress_core.project.roles import Roles, Transform
 from regress_core.project.starting import lost_in_restacking, restacked
 from regress_core.project.suggestions import is_yes_or_no
-from regress_core.project.term_edits import in_step
+from regress_core.project.term_edits import in_step, named_in_terms
 from regress_core.sheet.stacking import Stack
 from regress_core.sheet.table import Column
 from regress_gui.session.document import Document
@@ -52,13 +52,19 @@ def stop_using(document: Document, name: str) -> None:
 
 
 def assign_role(document: Document, role: Role, name: str | None) -> None:
-    """With no `name`, the role is left without a column."""
-    roles = document.analysis.roles
+    """With no `name`, the role is left without a column.
+
+    A cluster that the terms name stays in them: the choice is of errors, and not of the model.
+    """
+    before = roles = document.analysis.roles
     if name is not None and roles.features != (name,):
         roles = _freed(document, name)
     if role == WEIGHTS or (role == SIGMA and not (name and roles.sigma)):
         roles = roles.unweighted()
-    _edit(document, f"Change {role.label.lower()}", roles.assign(role.name, name))
+    roles = roles.assign(role.name, name)
+    if role == CLUSTER and name in named_in_terms(document.analysis, document.method):
+        roles = roles.changed(features=before.features)
+    _edit(document, f"Change {role.label.lower()}", roles)
 
 
 def set_transform(document: Document, name: str, transform: Transform | None) -> None:

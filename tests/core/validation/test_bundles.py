@@ -106,3 +106,22 @@ def test_compare_gives_the_standard_error_of_the_pooled_figure():
     assert found["cv_sd"]["mse"] == pytest.approx(np.std(misses**2, ddof=1))
     assert found["cv_se"]["mse"] == pytest.approx(np.std(misses**2, ddof=1) / 30**0.5)
     assert found["cv_se"]["mae"] == pytest.approx(np.std(abs(misses), ddof=1) / 30**0.5)
+
+
+@pytest.mark.parametrize("cv", ["automatic", 4, "time-ordered"])
+@pytest.mark.parametrize("effects", ["firm", "plant"])
+def test_clusters_are_parted_for_a_model_with_fixed_effects(cv, effects):
+    rng, row = np.random.default_rng(0), np.arange(96)
+    x, plant = rng.normal(size=96), row % 12
+    panel = {
+        "firm": [f"f{each // 2}" for each in plant],
+        "plant": [f"p{each}" for each in plant],
+        "shift": ["day"] * 48 + ["night"] * 48,
+        "x": x,
+        "y": x + 5 * (plant // 2) + rng.normal(size=96),
+    }
+    fit = rg.fit(panel, "y", ["x", effects], cluster="firm", cv=cv)
+    assert fit.validate().metrics == rg.fit(panel, "y", ["x", effects], cv=cv).validate().metrics
+    assert "within each “firm”" in fit.methods()
+    crossed = rg.fit(panel, "y", ["x", "shift"], cluster="firm", cv=4)
+    assert "each “firm” held out whole" in crossed.methods()

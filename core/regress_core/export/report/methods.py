@@ -161,6 +161,7 @@ def _validation(report: Report, validated: Validated | None) -> str:
         case _:
             how = f"{validated.label.lower()} cross-validation"
     if cluster := report.roles.others.get(CLUSTER.name):
-        how += f", with each “{cluster}” held out whole"
+        parted = any(choice.id == CLUSTER.name for choice in validated.choices)
+        how += f", within each “{cluster}”" if parted else f", with each “{cluster}” held out whole"
     how += "".join(f", with replicates {c.value}" for c in validated.choices if c.id == "repeats")
     return f"The error on new rows was estimated by {how}."

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
-from regress_core.contract.role import WEIGHTS
+from regress_core.contract.role import CLUSTER, WEIGHTS
 from regress_core.project.error_columns import refusal_as_weights
 from regress_core.project.roles import Transform
 from regress_core.sheet.table import Column
@@ -34,6 +34,8 @@ class ColumnMenu(QMenu):
         self._document, self._column, self._roles = document, column, document.analysis.roles
         self._add_roles()
         self.addSeparator()
+        if column.name == self._roles.others.get(CLUSTER.name):
+            self._add_fixed_effects()
         in_model = column.name in (self._roles.target, *self._roles.features)
         if in_model and column.kind == "number":
             self._add_transforms()
@@ -45,6 +47,16 @@ class ColumnMenu(QMenu):
         self._add_stacking()
         self.addSeparator()
         add_column_changes(self, document, column, parent)
+
+    def _add_fixed_effects(self) -> None:
+        name, features = self._column.name, {*self._roles.features}
+        action = self.addAction("Also a predictor")
+        action.setCheckable(True)
+        action.setChecked(name in features)
+        action.setToolTip(tooltip("As a category, it gives each cluster its own fixed effect."))
+        action.triggered.connect(
+            lambda: role_edits.set_predictors(self._document, features ^ {name})
+        )
 
     def _add_stacking(self) -> None:
         document, project = self._document, self._document.project
@@ -77,7 +89,7 @@ class ColumnMenu(QMenu):
             add("y: the target", is_target, make_target, "The column to explain or predict.")
         add(
             "x: a predictor",
-            name in roles.features,
+            name in roles.features and name not in roles.others.values(),
             partial(role_edits.use_as_predictor, document, name),
         )
         for role in document.declared_roles:

@@ -38,11 +38,10 @@ class ColumnsModel(QAbstractTableModel):
     def show_columns(self, columns: list[Column]) -> None:
         roles = self._document.analysis.roles
         labels = {role.name: role.label.lower() for role in self._document.declared_roles}
-        self._uses = {
-            **{column: labels.get(role, role) for role, column in roles.others.items()},
-            **dict.fromkeys(roles.features, PREDICTOR),
-            roles.target: TARGET,
-        }
+        self._uses = dict.fromkeys(roles.features, PREDICTOR)
+        for role, name in roles.others.items():
+            self._uses[name] = f"{PREDICTOR}, " * (name in roles.features) + labels.get(role, role)
+        self._uses[roles.target] = TARGET
         if len(columns) == len(self.columns):  # which keeps the scroll and the current row
             self.columns = columns
             self._repaint()
