@@ -70,6 +70,7 @@ def test_sigma_cannot_be_the_weights_and_figures_do_not_wait_for_refits(add_plug
     app.choose_method("test.level")
     app.set("shift", 0.5, wait=False)
     wait_for(lambda: app.live.has_final_report and app.live.report.analysis.params["shift"])
-    assert app.live.is_pending and not app.panels.result.metrics.is_stale
+    wait_for(lambda: not app.panels.result.metrics.is_stale)  # a turn after the plot
+    assert app.live.is_pending
     app.drag(app.control("shift").slider, [400, 200, 0])
     assert app.report.analysis.params["shift"] == 0 and app.live.fitted.rows
