@@ -6,9 +6,10 @@ from typing import Any
 from regress_core.base.formatting import format_spread, format_statistic
 from regress_core.contract.model import Coefficient
 from regress_core.contract.tables import ResultCell, ResultColumn, ResultTable
-from regress_core.validation.compare import Comparison
+from regress_core.validation.compare import Beside, Comparison
 
 CAPTION = "Estimate ± standard error, on the rows that all the models can use."
+LONG_NAME = 40
 _TEST_COLUMNS = (
     ResultColumn("model", "Nested models", "text"),
     ResultColumn("test", "Test", "text", "Wald's test uses the larger model's standard errors."),
@@ -27,14 +28,14 @@ def side_by_side_tables(comparison: Comparison) -> list[ResultTable]:
 
 
 def _estimate_table(comparison: Comparison) -> ResultTable:
-    names = [model.name for model in comparison.side_by_side]
     columns = [ResultColumn("term", "", "text")]
     about: dict[str, dict[str, Any]] = {"n": {}}
     terms: dict[str, dict[str, Any]] = {}
     kinds = {model.particulars.errors for model in comparison.side_by_side} - {None}
     for place, model in enumerate(comparison.side_by_side):
         key, fit = str(place), model.particulars
-        columns.append(ResultColumn(key, _heading(names, place), description=model.name))
+        heading = _heading(comparison.side_by_side, place)
+        columns.append(ResultColumn(key, heading, description=model.name))
         about["n"][key] = ResultCell(fit.n_rows, f"{fit.n_rows:,}")
         for each in fit.statistics:
             text = format_statistic(each.key, each.value)
@@ -50,16 +51,27 @@ def _estimate_table(comparison: Comparison) -> ResultTable:
     return ResultTable("side_by_side", "Side by side", columns, rows, CAPTION)
 
 
-def _heading(names: Sequence[str], place: int) -> str:
+def _heading(models: Sequence[Beside], place: int) -> str:
     """A name that goes on from an earlier one is short: "(3) = (2) + tenure^2"."""
-    name, headings = names[place], []
-    for number, earlier in enumerate(names[:place], 1):
+    name, headings = models[place].name, _headings_by_terms(models, place)
+    for number, earlier in enumerate((each.name for each in models[:place]), 1):
         cuts = [index for index, sign in enumerate(f"{earlier},") if sign == ","]
         for start, end in ((earlier[:cut], earlier[cut:]) for cut in cuts):
             if name.startswith((f"{start} + ", f"{start}, ")) and name.endswith(end):
                 added = name.removeprefix(start).removesuffix(end).removeprefix(",")
                 headings += [f"({place + 1}) = ({number}){added}"] * bool(added)
     return min(headings, key=len, default=f"({place + 1}) {name}")
+
+
+def _headings_by_terms(models: Sequence[Beside], place: int) -> list[str]:
+    """A long name would be cut short, so it gives way to what the model adds to a nested one."""
+    model, test = models[place], models[place].test
+    if len(model.name) <= LONG_NAME or test is None or test.reason:
+        return []
+    own, smaller = model.particulars.coefficients, models[test.against].particulars.coefficients
+    added = " + ".join(term for term in own if term not in smaller)
+    adds_a_little = smaller.keys() < own.keys() and len(added) <= LONG_NAME
+    return [f"({place + 1}) = ({test.against + 1}) + {added}"] * adds_a_little
 
 
 def _estimate(row: Coefficient) -> ResultCell:

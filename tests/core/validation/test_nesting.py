@@ -11,6 +11,7 @@ from scipy import optimize, stats
 
 import regress_core as rg
 from regress_core.base.task import Task
+from regress_core.export.side_by_side import side_by_side_tables
 from regress_core.host.registry import default_registry
 from regress_core.project.model_names import distinct_name
 from regress_core.validation import held_out
@@ -114,6 +115,20 @@ def test_models_on_different_footings_are_not_tested():
         models = [("", small), ("", large)]
         *_, found = compare(fit.fit.dataset.table, models, small.validation, beside=[0, 1])
         assert reason in found.side_by_side[1].test.reason
+
+
+@pytest.mark.parametrize(
+    ("terms", "heading"),
+    [
+        ("school + tenure + sector + member + tenure^2", "(2) = (1) + tenure^2"),
+        ("school + sector + member + school^2 + school^3", "(2) school + sector + member"),
+    ],
+)
+def test_a_long_name_gives_way_to_the_added_terms_only_if_the_models_are_nested(terms, heading):
+    methods = ["multivariate", ("multivariate", {"terms": terms})]
+    features = ["school", "tenure", "sector", "member"]
+    estimates, _ = side_by_side_tables(rg.compare(PAY, "pay", features, methods=methods))
+    assert estimates.columns[2].title.startswith(heading)
 
 
 def test_default_names_say_how_the_models_differ():
