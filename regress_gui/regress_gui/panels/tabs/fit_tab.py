@@ -24,7 +24,7 @@ from regress_gui.widgets.inputs import Choice
 from regress_gui.widgets.labels import explain
 from regress_gui.widgets.layouts import STRETCH, boxed, column
 
-LINES_FOR_TWO = 19
+LINES_FOR_TWO = 21
 
 
 class FitTab(PlotTab):
