@@ -22,7 +22,6 @@ from regress_core.host.sources import plugin_folder
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
-NOT_REWRITTEN = {"README", "guide"}
 BLOCK = re.compile(
     r"(?:Save\sthis\s[^`]*?as\s`([\w.-]+)`[^`]*)?^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL
 )
@@ -39,7 +38,7 @@ def name_of(page):
 
 
 def blocks_of(page):
-    return [] if page.stem in NOT_REWRITTEN else BLOCK.findall(page.read_text("utf-8"))
+    return BLOCK.findall(page.read_text("utf-8"))
 
 
 def has_examples(page):
@@ -47,7 +46,7 @@ def has_examples(page):
 
 
 def links_of(page):
-    prose = "" if page.stem in NOT_REWRITTEN else BLOCK.sub("", page.read_text("utf-8"))
+    prose = BLOCK.sub("", page.read_text("utf-8"))
     return LINK.findall(re.sub(r"`[^`]*`", "", prose))
 
 
@@ -139,3 +138,8 @@ def test_the_links_lead_somewhere():
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append(f"{name_of(page)}: {path}#{anchor}")
     assert not broken
+
+
+def test_every_picture_is_on_a_page():
+    linked = {(page.parent / path).resolve() for page in PAGES for path, _ in links_of(page)}
+    assert set((ROOT / "docs" / "images").resolve().iterdir()) <= linked
