@@ -23,6 +23,8 @@ _ROW_NUMBER_NAME = re.compile(
     r"(column \d+|[#№]|s/?n|i|obs|observation|case|record|line|row ?(names?|num)?s?|序号|编号"
     r"|(.* )?(index|idx|no|nr|num|number|n[°º]|#))"
 )
+# Rows keep these numbers when they are filtered or sorted.
+_ROW_LABEL_NAME = re.compile(r"[#№]|row( ?names?| ?(no|num|number))?")
 # These may be quantities, and are passed over only if they count the rows, in any order.
 _COUNTER_NAME = re.compile(r"((run|std|sort|row) )?order|seq|sequence|entry")
 # These may be a detector's reading or a measure, and are keys only if no value recurs.
@@ -80,7 +82,8 @@ def choose_columns(
 
     The target is the last numeric column that varies or, failing that, the last with two labels.
     Of just two columns, the second is the target if it holds answers such as yes and no.
-    A spectrum's hundred or more numbered channels are not the target, if another column can be.
+    A spectrum's hundred or more numbered channels are not the target, if another column can be,
+    and neither is the calendar year.
     The predictors are the other usable ones. Those `reserved` for another role are neither.
     Nor is a computed column, or a source of a chosen one, lest the target explain itself.
     """
@@ -135,9 +138,16 @@ def _last_possible_target(
             f"It has {quoted(table.names, limit=20)}."
         )
     usable = [column for column in numeric if reasons.get(column) in (None, _SPARSE)]
+    usable = [column for column in usable if not _holds_years(column)] or usable
     measured = [column for column in usable if not _CHANNEL_NAME.fullmatch(column.name)]
     is_spectrum = measured and len(usable) - len(measured) >= _FEWEST_CHANNELS
     return (measured if is_spectrum else usable or numeric)[-1]
+
+
+def _holds_years(column: Column) -> bool:
+    if name_words(column.name) not in ("year", "yr"):
+        return False
+    return bool(np.fmin.reduce(column.values) >= 1800 and np.fmax.reduce(column.values) <= 2100)
 
 
 def _holds_answers(column: Column) -> bool:
@@ -226,8 +236,7 @@ def _judge_numbers(column: Column) -> _Reason | None:
         is_count = values.min() in (0, 1) and np.ptp(values) == len(values) - 1
         return _IDENTIFIER if is_key else _ROW_NUMBER if is_count else None
     steps = np.diff(values)
-    # An index saved without a name keeps its gaps and its order after filtering or sorting.
-    saved_index = unnamed and column.name[-2:] in (" 0", " 1")
+    saved_index = _ROW_LABEL_NAME.fullmatch(name) or (unnamed and column.name[-2:] in (" 0", " 1"))
     are_years = name.startswith("column ") and 1800 <= values.min() <= values.max() <= 2100
     if not are_years and (abs(steps) == 1).all() and len(set(steps[:_SAMPLE_ROWS])) == 1:
         return _ROW_NUMBER

@@ -34,6 +34,8 @@ def test_the_last_numeric_column_is_predicted_from_the_rest():
         ("No.", COUNT, "numbers the rows"),
         ("", COUNT, "numbers the rows"),
         ("Unnamed: 0", [4, 0, 9, 2, 7, 5], "numbers the rows"),
+        ("rownames", [85, 86, 88, 4, 10, 11], "numbers the rows"),
+        ("Row number", [2, 3, 7, 8, 9, 12], "numbers the rows"),
         ("PatientID", [17, 4, 99, 4, 12, 31], "looks like an identifier"),
         ("name", list("abcdef"), "looks like an identifier"),
         ("remark", [f"it was {n} days late" for n in (1, 2, 3, 4, 4, 4)], "is free text"),
@@ -51,6 +53,13 @@ def test_what_is_passed_over_is_named(name, values, why):
 )
 def test_real_predictors_are_kept(name, values):
     assert choose({name: values, "x": X, "y": Y}).features == (name, "x")
+
+
+def test_the_calendar_year_is_the_target_only_if_nothing_else_can_be():
+    years = [2000 + each for each in COUNT]
+    assert choose({"sales": Y, "Year": years})[:2] == ("sales", ("Year",))
+    assert choose({"style": list("ababab"), "Year": years}).target == "Year"
+    assert choose({"x": X, "year": Y}).target == "year"
 
 
 def test_a_row_number_is_used_if_it_is_the_only_candidate():
