@@ -71,3 +71,18 @@ def test_only_the_reported_fit_is_profiled(monkeypatch):
     frame = pd.DataFrame({"dose": DOSES, "y": 100 / (1 + DOSES / 1e-7) + NOISE})
     found = rg.fit(frame, "y", "dose", method="curve", preset="3PL", cv=3).to_dict()
     assert found["cv"] and calls == [1]
+
+
+@pytest.mark.parametrize("bend", [-0.003, 0.002])
+def test_a_rate_passes_through_zero_if_a_straight_line_fits(bend):
+    x = np.linspace(1, 10, len(NOISE))
+    noise = NOISE - np.polyval(np.polyfit(x, NOISE, 2), x)
+    y = 2 * x + bend * x**2 + 0.3 * noise
+
+    def least(k):
+        return np.linalg.lstsq(np.column_stack([np.expm1(k * x), x**0]), y)[1][0]
+
+    data, formula = rg.Data(x[:, None], y), "a*exp(k*x) + c"
+    limit = fit(data, formula=formula).rss * (1 + stdtrit(17, 0.975) ** 2 / 17)
+    wanted = [brentq(lambda k: least(k) - limit, side * 1e-6, side) for side in (-1, 1)]
+    assert ends_of(data, formula)["k"] == pytest.approx(wanted, rel=1e-3)

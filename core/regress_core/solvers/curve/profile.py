@@ -10,7 +10,7 @@ import numpy as np
 from regress_core.base import Array
 from regress_core.contract.estimates import row_lengths
 from regress_core.solvers.curve.batch import refine
-from regress_core.solvers.curve.problem import CurveProblem, column_norms, linearize
+from regress_core.solvers.curve.problem import CurveProblem, column_norms, linearize, solve_scaled
 
 PROFILE_ROWS = 2_000
 TOLERANCE = 1e-4  # of the margin
@@ -99,6 +99,10 @@ def _advance(
     )
     for index, end in enumerate(ends):
         best = min(index, index + len(ends), key=sums.__getitem__)
+        if sums[best] > least + margin**2 and _closes_on_zero(end):
+            points[best], sums[best] = min(
+                (points[best], sums[best]), _by_qr(problem, end, free), key=lambda pair: pair[1]
+            )
         level = math.sqrt(max(sums[best] - least, 0)) / margin
         if level < 1 and (moved := end.trial - end.inner[end.parameter]):
             with np.errstate(all="ignore"):
@@ -107,6 +111,26 @@ def _advance(
             end.trial = end.search.send(level)
         except StopIteration as stop:
             end.found = stop.value
+
+
+def _closes_on_zero(end: _End) -> bool:
+    return bool(abs(end.trial) < TOWARDS_ZERO[0] * abs(end.inner[end.parameter]))
+
+
+def _by_qr(problem: CurveProblem, end: _End, free: list[int]) -> tuple[Array, float]:
+    """The last point inside, moved to the trial, with its best linear parameters and its sum.
+
+    As k nears 0, a·exp(k·x) + c becomes a line whose two columns are all but equal. The normal
+    equations of `refine` then fail, which would pass for an end just short of zero.
+    """
+    point = end.inner.copy()
+    point[end.parameter] = end.trial
+    linear = problem.linear_among([each for each in free if each != end.parameter])
+    with np.errstate(all="ignore"):
+        if linear and np.isfinite(factor := problem.factor(point, linear)).all():
+            point[linear] += solve_scaled(factor[:-1, :-1], factor[:-1, -1])
+        point = np.clip(point, problem.lower, problem.upper)
+        return point, float(np.square(problem.residual_norm(point)))
 
 
 def seek_end(centre: float, reach: float, bound: float, wary_of_zero: bool) -> Search:
