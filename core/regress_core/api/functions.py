@@ -37,6 +37,7 @@ from regress_core.host.guard import guarded
 from regress_core.host.registry import default_registry
 from regress_core.project.analysis import Analysis, Scope
 from regress_core.project.naming import scope_of
+from regress_core.project.project import Project
 from regress_core.project.replicates import stack_choices
 from regress_core.project.style import FigureStyle
 from regress_core.project.validation import Validation
@@ -44,7 +45,7 @@ from regress_core.sheet.sheet import Sheet
 from regress_core.sheet.stacking import Stack
 from regress_core.sheet.table import Table
 from regress_core.storage.files import load_project
-from regress_core.validation.compare import analyses_for_all
+from regress_core.validation.compare import NOT_SHARED, analyses_for_all
 from regress_core.validation.compare import compare as compare_analyses
 
 Candidate: TypeAlias = str | tuple[str, Mapping[str, Any]]
@@ -173,11 +174,9 @@ def compare(
     named = named or analyses_for_all(table, shared, registry.methods())
     analyses = [analysis for _, analysis in named]
     check_declared(shared.roles, [registry.method(each.method) for each in analyses])
-    every = shared.changed(roles=shared.roles.changed(features=predictors_of(project, analyses)))
-    fills = all(scope_of(each, registry.method(each.method), table).fills for each in analyses)
     notes = [choice.text for choice in stack_choices(project.sheet)]
     notes += notes_for(project, analyses, has_target=target is not None)
-    notes += prepare_dataset(table, every.scope()._replace(fills=fills), task.quiet()).warnings
+    notes += _warnings_on_data(project, analyses, task.quiet())
     stages = compare_analyses(
         table, named, validation, task.part(0.05, 1), project.test_table, beside=beside
     )
@@ -185,7 +184,18 @@ def compare(
     if not any(entry.scores for entry in comparison.entries):
         causes = dict.fromkeys(entry.error or "" for entry in comparison.entries)
         raise InputError("\n".join(["No method could be validated.", *causes]))
-    return Ranking(**vars(replace(comparison, notes=(*notes, *comparison.notes))))
+    notes += [note for note in comparison.notes if not note.endswith(NOT_SHARED)]  # said above
+    return Ranking(**vars(replace(comparison, notes=tuple(notes))))
+
+
+def _warnings_on_data(project: Project, analyses: Sequence[Analysis], task: Task) -> list[str]:
+    """Gaps cost rows only in the predictors of the models that do not fill them."""
+    table, shared, method = project.table, project.analysis, default_registry().method
+    strict = [each for each in analyses if not scope_of(each, method(each.method), table).fills]
+    roles = shared.roles.changed(features=predictors_of(project, strict or analyses))
+    scope = shared.changed(roles=roles).scope()._replace(fills=not strict)
+    on_columns = (w for c in predictors_of(project, analyses) for w in table.column(c).warnings)
+    return list(dict.fromkeys([*prepare_dataset(table, scope, task).warnings, *on_columns]))
 
 
 def _analysis_of(candidate: Candidate, shared: Analysis) -> Analysis:

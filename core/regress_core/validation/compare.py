@@ -35,6 +35,8 @@ from regress_core.validation.scores import (
 from regress_core.validation.shared_folds import SharedFolds
 from regress_core.validation.so_far import FoldsSoFar
 
+NOT_SHARED = "that some of the models exclude or have no values for."
+
 
 @dataclass(frozen=True, eq=False)
 class Entry:
@@ -316,7 +318,7 @@ def _note_rows_lost(shared: int, used_by_any: int) -> tuple[str, ...]:
     if shared < 2:
         raise InputError(f"These models have {count(shared, 'row')} in common: too few to compare.")
     lost = count(used_by_any - shared, "row")
-    return (f"Left out {lost} that some of the models exclude or have no values for.",)
+    return (f"Left out {lost} {NOT_SHARED}",)
 
 
 def _finished(entries: Sequence[Entry]) -> list[Scores]:

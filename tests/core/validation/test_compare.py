@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from tests.fits import analysis_of
 
+import regress_core as rg
 from regress_core.host.registry import default_registry
 from regress_core.project.validation import Validation
 from regress_core.reading.frames import table_from_frame
@@ -125,3 +126,13 @@ def test_names_tell_fits_apart_even_if_they_fail(noisy):
         "Straight line, weights w",
     ]
     assert found.entries[1].error
+
+
+@pytest.mark.parametrize(("terms", "lost"), [("a + b", 3), ("a", 0)])
+def test_rows_lost_to_gaps_are_counted_once_and_only_if_lost(terms, lost):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=[*"aby"])
+    frame.loc[:2, "b"] = np.nan
+    found = rg.compare(frame, methods=[("multivariate", {"terms": terms}), "ridge"], cv=3)
+    assert found.n_rows == 40 - lost
+    said = [note for note in found.notes if note.startswith("Left out")]
+    assert said == ["Left out 3 rows with no value in “b”."] * bool(lost)
