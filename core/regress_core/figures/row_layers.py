@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
+import numpy as np
+
+from regress_core.base import Array
 from regress_core.base.chunks import sample_positions
 from regress_core.base.task import Task
-from regress_core.contract.views import Axis, Layer, Plot, Points, Rule
+from regress_core.contract.views import Axis, Layer, Line, Plot, Points, Rule
 from regress_core.figures.axes import x_axis_of
 from regress_core.figures.data_plot import cross_out, fade_out, upright_coder
 from regress_core.figures.interactions import find_partner
@@ -19,6 +22,7 @@ from regress_core.fitting.held_out import held_out_values
 from regress_core.project.style import AUTOMATIC, FigureStyle
 
 FLAG_COLORS = (3, 2, 4)
+MOST_SHARES, ROWS_PER_SHARE = 10, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +64,8 @@ def build_row_layers(
             layers += fade_out(filtered, *place_rows(fit, dataset, view, filtered))
         points = Points(x, y, points_label, rows=dataset.rows)
         layers += partner.split(dataset, points, dataset.rows) if partner else [points]
+        if view.along is None:
+            layers += _observed_shares(dataset, predicted)
         if len(excluded := dataset.excluded):
             layers += cross_out(excluded, *place_rows(fit, dataset, view, excluded))
     strip: list[Layer] = [
@@ -74,3 +80,19 @@ def build_row_layers(
     return RowLayers(
         layers, Plot(x_axis_of(shown or dataset, view, style), Axis(strip_label), strip)
     )
+
+
+def _observed_shares(dataset: Dataset, predicted: Array) -> list[Line]:
+    """For a yes or no, the share of events among rows of like prediction: a calibration curve.
+
+    The rows themselves lie on two lines, however good or bad the fit is.
+    """
+    target, y = dataset.coding.target, dataset.observed
+    n_bins = min(MOST_SHARES, len(y) // ROWS_PER_SHARE)
+    if n_bins < 2 or (target.low, target.high) != (0, 1) or not ((y == 0) | (y == 1)).all():
+        return []
+    edges = np.quantile(predicted[sample_positions(len(y))], np.arange(1, n_bins) / n_bins)
+    bins, weights = np.searchsorted(edges, predicted), dataset.data.weights
+    sums = np.array([np.bincount(bins, weights * values) for values in (1, predicted, y)])
+    totals, expected, events = sums[:, sums[0] > 0]
+    return [Line(expected / totals, events / totals, "Observed share")]

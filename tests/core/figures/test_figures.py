@@ -198,3 +198,13 @@ def test_stale_rows_never_pose_as_the_new_fits_predictions(frame):
     main, _ = compose(*parts, rows_are_stale=True)
     [points] = [layer for layer in main.layers if isinstance(layer, Points)]
     np.testing.assert_allclose(points.x, new.fitted)
+
+
+@pytest.mark.parametrize("outcomes", [(0, 1), ("no", "yes")])
+def test_a_yes_or_no_is_drawn_as_observed_shares_against_the_predictions(outcomes):
+    events = {"aaa": 4, "aab": 10, "abb": 30, "bbb": 36}  # of 40 each, which the model fits exactly
+    columns = {name: [key[i] for key in events for _ in range(40)] for i, name in enumerate("uvw")}
+    columns["y"] = [outcomes[row < number] for number in events.values() for row in range(40)]
+    *_, shares = build_row_layers(rg.fit(columns, "y").fit).layers
+    assert shares.y == pytest.approx([0.1, 0.25, 0.75, 0.9])
+    assert shares.x == pytest.approx(shares.y)
