@@ -143,6 +143,8 @@ def test_terms_may_name_a_column_that_was_not_chosen(pay):
         ("school +", "but the terms end"),
         ("sector^2", "is a category"),
         ("splin(school)", "Did you mean spline"),
+        ("factor(school)", "type Category"),
+        ("I(school^2)", "Write a power as"),
         ("log(tenure)", "needs values above 0"),
         ("season(school)", "needs a period"),
         ("school - 1", "has a switch"),

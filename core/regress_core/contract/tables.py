@@ -22,7 +22,8 @@ _FORMATS: dict[ResultKind, Callable[[Any], str]] = {
     "text": str,
     "number": format_number,
     "estimate": partial(format_number, digits=6),
-    "test_statistic": partial(format_number, digits=3),
+    # So small a statistic is the rounding error of a difference that is exactly zero.
+    "test_statistic": lambda value: format_number(0 if abs(value) < 1e-10 else value, digits=3),
     "p_value": format_p_value,
     "r_squared": format_r_squared,
     "count": "{:,.0f}".format,

@@ -99,7 +99,8 @@ def _weightings(
         sds["1/y^2"] = np.maximum(fitted, coding.target.low)
     for rule, sd in sds.items() if fit.method.accepts.weights else ():
         change, option = {"roles": {"weight_rule": rule}}, f"--weight-rule {rule}"
-        remedy = Remedy(f"Weight by {WEIGHT_RULES[rule]}", change, option=option)
+        shown = WEIGHT_RULES[rule].replace("x", first.name if len(coding.predictors) > 1 else "x")
+        remedy = Remedy(f"Weight by {shown}", change, option=option)
         yield _gain(residuals, residuals / sd, 1 / sd), remedy
 
 

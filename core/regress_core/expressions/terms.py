@@ -36,6 +36,12 @@ MAX_POWER = 30
 MAX_SPLINE_SIZE = 200
 MAX_HARMONICS = 12
 SPLINE_SIZE = 4
+_INSTEAD_OF_R = {
+    **dict.fromkeys(["factor", "c"], "Give the column the type Category, and write just its name."),
+    "i": "Write a power as a^2 and a product as a:b. For anything else, compute a column.",
+    "offset": "Give the column, without its logarithm, the role Exposure.",
+    **dict.fromkeys(["bs", "ns", "s"], "Did you mean spline?"),
+}
 
 
 @dataclass(frozen=True)
@@ -185,6 +191,7 @@ class _Parser(TokenReader):
         if shape is None:
             near = difflib.get_close_matches(written, FUNCTIONS, n=1)
             advice = f"Did you mean {near[0]}?" if near else f"They are {listing(FUNCTIONS)}."
+            advice = _INSTEAD_OF_R.get(written, advice)
             raise self._mistake(token, f"“{token.text}” is not a function of terms. {advice}")
         name = self._name("a column's name")
         piece = Piece(name.name, shape, position=name.position)

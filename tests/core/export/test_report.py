@@ -17,6 +17,7 @@ X = np.linspace(1, 9, 40)
 NOISE = np.random.default_rng(1).normal(0, 0.1, 40)
 DATA = {"x": X, "y": 2 * np.exp(X / 5) + NOISE, "g": np.tile(["a", "b"], 20), "s": 0.1 + X / 900}
 DATA["c"] = np.arange(40) // 4
+LONG_TERMS = " + ".join(f"season(x, {period})" for period in range(11, 16))
 SHARED = {"formula": "a * exp(b * x)", "parameters": [{"name": "b", "shared": True}]}
 AWKWARD = {"<b>x</b>": X, "$y$": DATA["y"], "k": np.tile(["<script>", "a&b"], 20)}
 
@@ -48,6 +49,7 @@ class Page(HTMLParser):
         ({"method": "robust"}, ["MM-estimation with Tukey"], ["least squares"]),
         ({"method": "robust", "params": {"loss": "huber"}}, [" M-estimation with Huber"], []),
         ({"method": "glm"}, ["maximum likelihood", "Gamma family, log link"], ["least squares"]),
+        ({"method": "ridge", "params": {"terms": LONG_TERMS}}, [LONG_TERMS], ["…"]),
         ({"method": "gradient-descent"}, ["gradient descent"], []),
         ({"method": "curve", "group": "g"}, ["2 levels of “g”", "profile-likelihood"], ["Wald"]),
         ({"method": "curve", "params": {"errors": "hc3"}}, ["linearised"], ["profile"]),
@@ -110,3 +112,8 @@ def test_a_notebook_gets_a_fragment_whose_styles_stay_in_it():
     assert fit.tables("latex", "coefficients").count(r"\begin{table}") == 1
     with pytest.raises(rg.InputError, match=r"no table “ratios”.*“anova”"):
         fit.tables(only="ratios")
+
+
+def test_ridge_says_that_its_kind_of_error_is_for_the_bands():
+    said = {m: str(rg.fit(DATA, "y", "x", method=m)) for m in ("ridge", "linear")}
+    assert "Only the bands use them." in said["ridge"] and "bands" not in said["linear"]

@@ -47,6 +47,7 @@ def describe_fit(report: Report, method: MethodInfo) -> str:
     estimator = _of_groups(report, lambda own: own.estimator or f"the method “{method.title}”")
     sentences = [
         _model(report),
+        *_terms(report, method),
         f"It was fitted by {estimator}.",
         *_filling(report),
         _weights(report.roles),
@@ -67,7 +68,8 @@ def _model(report: Report) -> str:
 
     predictors = listing([name(coder.name) for coder in report.coding.predictors], MOST_NAMED)
     parts = [f"The model of {name(roles.target)} on {predictors}"]
-    parts += [f"({report.summary.name})"] * bool(report.summary.name)
+    if report.summary.name and "…" not in report.summary.name:
+        parts.append(f"({report.summary.name})")
     parts.append(f"rests on {str(counts).replace(' used', '')}")
     text = " ".join(parts)
     if where := report.analysis.where:
@@ -76,6 +78,14 @@ def _model(report: Report) -> str:
         fitted = sum(each.report is not None for each in report.groups)
         text += f", with a fit for each of {count(fitted, 'level')} of “{group.name}”"
     return f"{text}."
+
+
+def _terms(report: Report, method: MethodInfo) -> Iterator[str]:
+    """In full, where the model's name has no room for them."""
+    if method.naming and method.naming.syntax == "terms":
+        terms = " ".join(report.analysis.params.get(method.naming.parameter, "").split())
+        if terms not in report.summary.name:
+            yield f"Its terms were {terms}."
 
 
 def _other_roles(roles: Roles) -> Iterator[str]:

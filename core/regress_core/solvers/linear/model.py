@@ -177,7 +177,10 @@ class LinearModel(Model):
             return summary
         own = self.classical_errors
         classical = np.empty(0) if own is None else np.delete(own, self.dropped)
-        return self.covariance.named_in(summary, data, classical)
+        covariance = self.covariance
+        if self.errors is None and covariance.reason:
+            covariance = covariance.changed(reason=f"Only the bands use them. {covariance.reason}")
+        return covariance.named_in(summary, data, classical)
 
     def name_estimator(self, data: Data) -> str:
         """For `Summary.estimator`."""
