@@ -1,20 +1,21 @@
 """The rows that a fit uses, as the numbers that a method sees."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from regress_core.base import Array
-from regress_core.base.chunks import SAMPLE_ROWS, with_progress
+from regress_core.base.chunks import with_progress
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import format_number, quoted
 from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.contract.role import GROUP, Role
 from regress_core.fitting.calendar import find_calendar
-from regress_core.fitting.coding import TRANSFORMS, Coder, Coding, measure_columns
+from regress_core.fitting.coding import TRANSFORMS, Coder, Coding
+from regress_core.fitting.learned_coding import learn_features, learn_groups
 from regress_core.fitting.target import learn_target, weigh_by_size
 from regress_core.fitting.used_rows import carried_roles
 from regress_core.fitting.weights import (
@@ -55,7 +56,7 @@ def code_rows(
     roles = scope.roles
     target, *features = map(table.column, (roles.target, *roles.features))
     coder, observed = learn_target(table, scope, selection, outcomes)
-    coders = [coder, *_learn_features(features, scope, selection, len(observed), task.part(0, 0.4))]
+    coders = [coder, *learn_features(features, scope, selection, len(observed), task.part(0, 0.4))]
     for coder, column in zip(coders, [target, *features], strict=True):
         if coder.transform and not np.isfinite(coder.encode(np.array(coder.low))):
             rule = f"{coder.coded_names[0]} needs values {TRANSFORMS[coder.transform].needs}"
@@ -63,7 +64,7 @@ def code_rows(
             raise refuse(column, np.isfinite(values) & ~np.isfinite(coder.encode(values)), rule)
     if GROUP.name in roles.others:
         features.append(group := table.column(roles.others[GROUP.name]))
-        coders.append(Coder.learn_groups(group, group.values[selection]))
+        coders.append(learn_groups(group, group.values[selection]))
     coding = Coding(target=coders[0], features=tuple(coders[1:]))
     _check_size(coding, len(observed))
 
@@ -106,24 +107,6 @@ def code_rows(
     if coding.target.low == coding.target.high:
         flat.append(f"The target “{coding.target.name}” never varies: there is nothing to explain.")
     return CodedRows(coding, data, observed, tuple(flat))
-
-
-def _learn_features(
-    columns: Sequence[Column], scope: Scope, selection: Array | slice, n_rows: int, task: Task
-) -> Iterator[Coder]:
-    """Where rows are few, the numbers are measured together: a spectrum has thousands."""
-    roles, figures = scope.roles, {}
-    if n_rows <= SAMPLE_ROWS and (numbers := [c for c in columns if c.kind != "category"]):
-        values = np.array([column.values[selection] for column in numbers])
-        figures = dict(zip(numbers, measure_columns(values), strict=True))
-    for column in with_progress(columns, task):
-        transform = roles.transforms.get(column.name)
-        if found := figures.get(column):
-            yield Coder.of_numbers(column, transform, *found, fills=scope.fills)
-        else:
-            reference = roles.references.get(column.name)
-            coder = Coder.learn(column, column.values[selection], transform, reference)
-            yield coder.changed(fills=scope.fills)
 
 
 def _encode(

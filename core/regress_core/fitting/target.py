@@ -7,6 +7,7 @@ from regress_core.base.errors import InputError
 from regress_core.base.formatting import count, format_number, quoted
 from regress_core.contract.role import SIGMA_X
 from regress_core.fitting.coding import Coder
+from regress_core.fitting.learned_coding import learn_coder
 from regress_core.project.analysis import Scope
 from regress_core.sheet.table import Column, Table
 
@@ -40,7 +41,7 @@ def learn_target(
                 f"{table.locate(row)}."
             )
         values = values / sizes
-    return Coder.learn(column, values, roles.transforms.get(column.name)).changed(per=per), values
+    return learn_coder(column, values, roles.transforms.get(column.name)).changed(per=per), values
 
 
 def weigh_by_size(
@@ -60,7 +61,7 @@ def empty_rows(table: Table, scope: Scope) -> Array:
 
 
 def _two_levels(column: Column, rows: Array | slice, reference: str | None) -> tuple[str, ...]:
-    levels = Coder.learn(column, column.values[rows], None, reference).levels
+    levels = learn_coder(column, column.values[rows], None, reference).levels
     if len(levels) != 2:
         raise InputError(
             f"“{column.name}” holds text, so it cannot be the target unless it has two labels, "

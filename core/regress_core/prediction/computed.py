@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from regress_core.fitting.coding import Coder
+from regress_core.fitting.learned_coding import learn_coder
 from regress_core.sheet.computing import sources_of
 from regress_core.sheet.table import Column, Table
 
@@ -40,4 +41,4 @@ def coder_of(column: Column) -> Coder:
     present = column.values[column.present()]
     if column.kind == "category" or not len(present):
         return Coder(name=column.name, kind=column.kind, levels=column.levels)
-    return Coder.learn(column, present, None)
+    return learn_coder(column, present, None)

@@ -17,7 +17,7 @@ from regress_core.solvers.kernels.kernel import Kernel, Mix, Rows
 from regress_core.solvers.kernels.lapack import add_up, times_packed, unpack
 from regress_core.solvers.kernels.ridge import System
 from regress_core.solvers.kernels.sample import Sample
-from regress_core.solvers.kernels.shifts import Spectrum
+from regress_core.solvers.kernels.shifts import Eigensystem
 from regress_core.solvers.kernels.simplex import least_on_simplex
 from regress_core.solvers.kernels.spaces import Arrays
 from regress_core.solvers.kernels.tuning import weighted
@@ -170,13 +170,13 @@ def solve_lagrangian(
     from Kβ and how far it moved, over the size of y.
     """
     p, count, root = LAGRANGIAN_PENALTY, len(grams.packed), np.sqrt(sample.weights)
-    spectra = []
+    eigenpairs = []
     for index, packed in enumerate(grams.packed):
         task.progress(0.2 * index / count)
-        spectrum = Spectrum.of(weighted(unpack(packed), sample))
-        values, vectors = spectrum.values, spectrum.vectors
+        found = Eigensystem.of(weighted(unpack(packed), sample))
+        values, vectors = found.values, found.vectors
         significant = values > 1e-13 * values[-1]
-        spectra.append((values[significant], vectors[:, significant]))
+        eigenpairs.append((values[significant], vectors[:, significant]))
 
     y = root * sample.y
     weights, norms = np.full(count, 1 / count), np.empty(count)
@@ -186,7 +186,7 @@ def solve_lagrangian(
     gaps: list[float] = []
     for iteration in range(max_iterations):
         task.progress(0.2 + 0.8 * iteration / max_iterations)
-        for i, (values, vectors) in enumerate(spectra):
+        for i, (values, vectors) in enumerate(eigenpairs):
             projected = (stand_ins[i] + multipliers[i] / p) @ vectors
             beta = projected * weights[i] / (weights[i] * values + 2 * penalty / p)
             fits[i], norms[i] = vectors @ (values * beta), np.sqrt(values @ beta**2)

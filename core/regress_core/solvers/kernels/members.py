@@ -25,7 +25,7 @@ from regress_core.solvers.kernels.pool import stacked_polynomial
 from regress_core.solvers.kernels.relevance import refine, scale_by_slopes
 from regress_core.solvers.kernels.ridge import Ridge, fit_exact
 from regress_core.solvers.kernels.sample import HeldOutResiduals, Prepared, Sample, prepare
-from regress_core.solvers.kernels.shifts import Spectrum
+from regress_core.solvers.kernels.shifts import Eigensystem
 from regress_core.solvers.kernels.spaces import Space
 from regress_core.solvers.kernels.tuning import fit_best, fit_tuned, weighted
 
@@ -171,8 +171,8 @@ def _tuning_gram(data: Data, mix: Mix, task: Task) -> Array:
     return unpack(add_up((data.cached(_pack, task.seed, k, task=task), w) for k, w in mix))
 
 
-def _decompose(data: Data, seed: int, mix: Mix, *, task: Task) -> Spectrum:
-    return Spectrum.of(weighted(_tuning_gram(data, mix, task), problem_of(data, task).tuning))
+def _decompose(data: Data, seed: int, mix: Mix, *, task: Task) -> Eigensystem:
+    return Eigensystem.of(weighted(_tuning_gram(data, mix, task), problem_of(data, task).tuning))
 
 
 def _tune(data: Data, seed: int, mix: Mix, fixed: float | None, *, task: Task) -> Ridge:
@@ -180,8 +180,8 @@ def _tune(data: Data, seed: int, mix: Mix, fixed: float | None, *, task: Task) -
     if fixed is None:
         ridge = fit_tuned(_tuning_gram(data, mix, task), problem.tuning)
     else:  # a slider or a sweep will soon ask for another
-        spectrum = data.cached(_decompose, seed, mix, task=task)
-        ridge = fit_best(spectrum, problem.tuning, np.array([fixed]))
+        reduced = data.cached(_decompose, seed, mix, task=task)
+        ridge = fit_best(reduced, problem.tuning, np.array([fixed]))
     return replace(ridge, held_out=problem.discount(mix, ridge.held_out, problem.tuning))
 
 

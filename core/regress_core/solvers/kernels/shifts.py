@@ -12,14 +12,14 @@ BLOCK = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Spectrum:
+class Eigensystem:
     """A's eigenvalues and eigenvectors. They are slow to find, and then any λ is quick."""
 
     values: Array
     vectors: Array
 
     @classmethod
-    def of(cls, symmetric: Array) -> "Spectrum":
+    def of(cls, symmetric: Array) -> "Eigensystem":
         values, vectors = np.linalg.eigh(symmetric.T)
         return cls(np.maximum(values, 0), vectors)
 
@@ -32,7 +32,7 @@ class Spectrum:
 
 @dataclass(frozen=True, eq=False)
 class Tridiagonal:
-    """A = QTQᵀ, the first half of the work of a `Spectrum`. `beside` ends in a zero."""
+    """A = QTQᵀ, the first half of the work of an `Eigensystem`. `beside` ends in a zero."""
 
     diagonal: Array
     beside: Array
@@ -44,7 +44,7 @@ class Tridiagonal:
         return cls(*tridiagonalise(symmetric))
 
     def invert(self, shifts: Array, sides: Array) -> tuple[Array, Array]:
-        """As `Spectrum.invert`. Each T + λI is LDLᵀ, and end to end they are one such matrix."""
+        """As `Eigensystem.invert`. Each T + λI is LDLᵀ, and end to end they are one such matrix."""
         count, size = len(shifts), len(self.diagonal)
         diagonal = (self.diagonal + shifts[:, None]).ravel()
         pivots, links, failure = dpttrf(diagonal, np.tile(self.beside, count)[:-1])

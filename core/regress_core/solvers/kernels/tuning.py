@@ -11,7 +11,7 @@ from regress_core.base import Array
 from regress_core.solvers.kernels.clusters import solve_blocks
 from regress_core.solvers.kernels.ridge import Ridge
 from regress_core.solvers.kernels.sample import HeldOutResiduals, Sample
-from regress_core.solvers.kernels.shifts import Spectrum, Tridiagonal
+from regress_core.solvers.kernels.shifts import Eigensystem, Tridiagonal
 
 PENALTIES = np.logspace(-6, 2, 25)
 
@@ -26,19 +26,19 @@ def weighted(gram: Array, sample: Sample) -> Array:
 
 def fit_tuned(gram: Array, sample: Sample) -> Ridge:
     """At the penalty with the least held-out error. Overwrites `gram`."""
-    reduce = Spectrum.of if sample.blocks else Tridiagonal.of
+    reduce = Eigensystem.of if sample.blocks else Tridiagonal.of
     return fit_best(reduce(weighted(gram, sample)), sample, PENALTIES)
 
 
-def fit_best(reduced: Spectrum | Tridiagonal, sample: Sample, penalties: Array) -> Ridge:
-    """At the best of `penalties`. Clusters need a `Spectrum`."""
+def fit_best(reduced: Eigensystem | Tridiagonal, sample: Sample, penalties: Array) -> Ridge:
+    """At the best of `penalties`. Clusters need an `Eigensystem`."""
     root = np.sqrt(sample.weights)
     (ones, targets), diagonals = reduced.invert(penalties, np.array([root, root * sample.y]))
     total = ones @ root
     intercepts = targets @ root / total
     solved = targets - intercepts[:, None] * ones
     if sample.blocks:
-        assert isinstance(reduced, Spectrum)
+        assert isinstance(reduced, Eigensystem)
         left_out = np.empty_like(solved)
         for block, index in product(sample.blocks, range(len(penalties))):
             rows, own = reduced.vectors[block], ones[index, block]

@@ -39,9 +39,8 @@ class Net:
         columns = _step_splines(factor, linear.standardized_columns(factor))[:, 1:]
         r, z = factor.r[1:] @ columns / root_weight, factor.z[1:] / (unit * root_weight)
         gram = None if factor.wide else r.T @ r
-        twins = _sort_out_twins(r) if gram is None else _find_twins(gram)
         unexplained = (factor.residual / (unit * root_weight)) ** 2
-        return cls(factor, unit, unit * columns, r, z, unexplained, gram, r.T @ z, twins)
+        return cls(factor, unit, unit * columns, r, z, unexplained, gram, r.T @ z, _find_twins(r))
 
     def barred(self, mix: float) -> Array:
         """The lasso cannot choose between twins, whereas any ridge shares the weight evenly."""
@@ -99,22 +98,13 @@ class Net:
         return np.asarray(np.sum((ws @ self.r.T - self.z) ** 2, axis=1) + self.unexplained)
 
 
-def _are_alike(products: Array, squares: Array, other_squares: Array) -> Array:
-    return np.abs(products) > (1 - JITTER) * np.maximum(squares, other_squares) + JITTER**2
-
-
-def _find_twins(gram: Array) -> Array:
-    alike = _are_alike(gram, gram.diagonal(), gram.diagonal()[:, None])
-    np.fill_diagonal(alike, True)
-    return np.asarray(alike.argmax(axis=0) < np.arange(len(gram)))
-
-
-def _sort_out_twins(r: Array) -> Array:
-    """The same without comparing every pair: sorted along any direction, twins are neighbours."""
+def _find_twins(r: Array) -> Array:
+    """Without comparing every pair: sorted along any direction, twins are neighbours."""
     order = np.abs(np.random.default_rng(0).normal(size=len(r)) @ r).argsort()
     ordered = r[:, order]
     squares, products = np.sum(ordered**2, axis=0), np.sum(ordered[:, 1:] * ordered[:, :-1], axis=0)
-    starts = np.flatnonzero(np.append(True, ~_are_alike(products, squares[1:], squares[:-1])))
+    alike = np.abs(products) > (1 - JITTER) * np.maximum(squares[1:], squares[:-1]) + JITTER**2
+    starts = np.flatnonzero(np.append(True, ~alike))
     twins = np.ones(len(order), dtype=bool)
     twins[np.minimum.reduceat(order, starts)] = False
     return twins

@@ -17,7 +17,7 @@ from regress_core.solvers.kernels.ridge import (
     fit_exact,
 )
 from regress_core.solvers.kernels.sample import prepare
-from regress_core.solvers.kernels.shifts import Spectrum, Tridiagonal
+from regress_core.solvers.kernels.shifts import Eigensystem, Tridiagonal
 from regress_core.solvers.kernels.spaces import Scaler, Space
 from regress_core.solvers.kernels.tuning import PENALTIES, fit_best, fit_tuned, weighted
 
@@ -94,7 +94,7 @@ def test_tuning_finds_the_penalty_that_refitting_would():
     gram = centred_on(sample.x).gram(RBF, Task())
     fits = [fit_exact(gram.copy(), sample, penalty, Task()) for penalty in PENALTIES]
     best = min(fits, key=lambda ridge: ridge.held_out.error)
-    by_spectrum = fit_best(Spectrum.of(weighted(gram.copy(), sample)), sample, PENALTIES)
+    by_spectrum = fit_best(Eigensystem.of(weighted(gram.copy(), sample)), sample, PENALTIES)
     for tuned in (fit_tuned(np.triu(gram), sample), by_spectrum):
         assert PENALTIES[0] < tuned.penalty == best.penalty < PENALTIES[-1]
         assert tuned.held_out.fair == pytest.approx(best.held_out.fair)
@@ -151,7 +151,7 @@ def test_a_cluster_is_held_out_whole(form, monkeypatch):
     if form == "exact":
         fitted = fit_exact(gram, sample, 0.1, Task())
     elif form == "tuned":
-        fitted = fit_best(Spectrum.of(weighted(gram, sample)), sample, np.array([0.1]))
+        fitted = fit_best(Eigensystem.of(weighted(gram, sample)), sample, np.array([0.1]))
     else:
         fitted = fit_low_rank(centred_on(sample.x), RBF, sample, 0.1, Task())
     scaled = (found.scaler.apply(x), (y - found.y_centre) / found.y_spread)

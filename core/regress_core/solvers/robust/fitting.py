@@ -1,4 +1,4 @@
-"""Regression that outliers cannot drag far: the model, its errors and its views."""
+"""A robust fit, with its errors and its views."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -16,16 +16,14 @@ from regress_core.contract.views import NEUTRAL, Axis, Layer, Line, Plot, Points
 from regress_core.solvers import linear
 from regress_core.solvers.linear.chunks import MANY_ROWS
 from regress_core.solvers.linear.span import linear_spans
-from regress_core.solvers.resistant_start import ResistantStart, resistant_start
-from regress_core.solvers.reweighting import (
+from regress_core.solvers.robust.reweighting import (
     MAX_ITERATIONS,
     Reweighting,
     RobustLoss,
     RobustSolution,
     weighted_residuals,
 )
-
-__all__ = ["LossName", "RobustModel", "fit_robust"]
+from regress_core.solvers.robust.s_estimate import SEstimate, find_s_estimate
 
 LossName: TypeAlias = Literal["mm", "huber", "tukey"]
 
@@ -176,13 +174,11 @@ def _plain_fit(
     return linear.fit_least_squares(data, basis, task.part(0, 1, draft=draft))
 
 
-def _start_of(
-    data: Data, basis: linear.Basis, draft: bool, seed: int, task: Task
-) -> ResistantStart:
+def _start_of(data: Data, basis: linear.Basis, draft: bool, seed: int, task: Task) -> SEstimate:
     """Cached, so that a new threshold needs no search. A draft's design may differ."""
     part = task.part(0, 0.1, draft=draft)
     plain = data.cached(_plain_fit, basis, draft, task=part)
-    return resistant_start(data, linear.factor_of(data, basis, part), plain, task.part(0.1, 1))
+    return find_s_estimate(data, linear.factor_of(data, basis, part), plain, task.part(0.1, 1))
 
 
 def _note_outliers(n_flagged: int, n_rows: int) -> str:
