@@ -73,6 +73,15 @@ def t_quantile(df: float, level: float = 0.95) -> float:
     return -float(special.stdtrit(df, (1 - level) / 2))
 
 
+def f_p_value(f_value: float, df_model: int, df: float) -> float:
+    """The upper tail of F. With an infinite `df`, it is that of χ² / `df_model`."""
+    from scipy import special
+
+    if math.isinf(df):
+        return float(special.chdtrc(df_model, df_model * f_value))
+    return float(special.fdtrc(df_model, df, f_value))
+
+
 def coefficient_table(
     terms: Sequence[str], estimates: Array, errors: Array | None = None, df: float = 0
 ) -> list[Coefficient]:

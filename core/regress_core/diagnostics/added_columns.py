@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from regress_core.base import Array
+from regress_core.contract.estimates import f_p_value
 
 FEWEST_FREEDOM = 3
 
@@ -26,8 +27,6 @@ class AddedColumns:
     def __init__(
         self, held: HeldColumns, added: Array, residuals: Array, n_parameters: int
     ) -> None:
-        from scipy.special import fdtrc
-
         self._given, self._n_parameters = (held.columns, added, residuals), n_parameters
         old = self._old = held.basis
         new = self._new = _orthonormal(added - old @ (old.T @ added), added)
@@ -40,7 +39,7 @@ class AddedColumns:
             left = min(max(float(after @ after / (before @ before)), 1e-30), 1)
             f_ratio = (1 / left - 1) * freedom / self.n_added
             self.rmse_ratio = math.sqrt(left * (freedom + self.n_added) / freedom)
-            self.p_value = float(fdtrc(self.n_added, freedom, f_ratio))
+            self.p_value = f_p_value(f_ratio, self.n_added, freedom)
             self.bic = self.n_rows * math.log(left) + self.n_added * math.log(self.n_rows)
 
     def whitened(self, *, with_added: bool) -> "AddedColumns":

@@ -11,7 +11,7 @@ from regress_core.base import Array
 from regress_core.base.errors import RegressError
 from regress_core.base.task import Task
 from regress_core.contract.data import Data
-from regress_core.contract.estimates import Estimates
+from regress_core.contract.estimates import Estimates, f_p_value
 from regress_core.contract.method import Method
 from regress_core.contract.model import Model
 from regress_core.contract.tables import ResultColumn, ResultTable
@@ -194,10 +194,6 @@ def _sum_of_squares(method: Method, models: Sequence[Model], groups: Sequence[Da
 
 
 def _test(extra: _Extra, variance: float, df: float) -> dict[str, Any]:
-    """With infinite `df`, F times its own df is χ²."""
-    from scipy import special
-
-    f, finite = float(np.maximum(extra.squares, 0)) / extra.df / variance, math.isfinite(df)
-    p_value = special.fdtrc(extra.df, df, f) if finite else special.chdtrc(extra.df, f * extra.df)
-    figures = {"f": f, "df": extra.df, "residual_df": df if finite else None}
-    return {"term": extra.term, **figures, "p_value": float(p_value)}
+    f = float(np.maximum(extra.squares, 0)) / extra.df / variance
+    figures = {"f": f, "df": extra.df, "residual_df": df if math.isfinite(df) else None}
+    return {"term": extra.term, **figures, "p_value": f_p_value(f, extra.df, df)}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from regress_core.contract.data import Data
+from regress_core.contract.estimates import f_p_value
 from regress_core.contract.model import Statistic
 from regress_core.contract.twins import number_settings
 from regress_core.fitting.fit import Fit
@@ -28,13 +29,11 @@ def lack_of_fit(fit: Fit) -> Iterator[Statistic]:
         return
     if (n_parameters := count_parameters(fit)) is None or n_parameters >= n_settings:
         return
-    from scipy import special
-
     df = n_settings - n_parameters
     yield Statistic(
         "lack_of_fit_p",
         "Lack of fit, p",
-        float(special.fdtrc(df, spare, max(rss - pure, 0) / df / (pure / spare))),
+        f_p_value(max(rss - pure, 0) / df / (pure / spare), df, spare),
         "The chance that the replicates' means would lie this far from a curve of the right form. "
         "A small p calls for another model.",
     )

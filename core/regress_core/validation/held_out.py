@@ -182,10 +182,9 @@ def predict_held_out(
         if on_folds:
             on_folds(partial(FoldsSoFar.of, splits, len(folds) - len(results), predicted))
 
+    jobs = [partial(job, fold) for fold in folds]
     at_once = fits_at_once(fit.method, fit.dataset.data)
-    run_jobs(
-        [partial(job, fold) for fold in folds], task, executor, at_once=at_once, on_results=add
-    )
+    run_jobs(jobs, task, executor, at_once=at_once, on_results=add)
     return predicted
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from regress_core.base import Array
 from regress_core.base.task import Task
+from regress_core.contract.estimates import f_p_value
 from regress_core.contract.role import CLUSTER, SIGMA_X
 from regress_core.contract.span import Span
 from regress_core.fitting.fit import Fit
@@ -153,11 +154,7 @@ def _wald(values: Array, root: Array) -> float:
 
 def _judge(place: int, name: str, chi_squared: float, df: int, residual_df: float) -> NestedTest:
     """The statistic is χ² where the scale is known, and otherwise F = χ² / df."""
-    from scipy import special
-
+    p_value = f_p_value(chi_squared / df, df, residual_df)
     if math.isinf(residual_df):
-        return NestedTest(
-            place, name, chi_squared, df, None, float(special.chdtrc(df, chi_squared))
-        )
-    f = chi_squared / df
-    return NestedTest(place, name, f, df, residual_df, float(special.fdtrc(df, residual_df, f)))
+        return NestedTest(place, name, chi_squared, df, None, p_value)
+    return NestedTest(place, name, chi_squared / df, df, residual_df, p_value)

@@ -54,9 +54,8 @@ def choose_covariance(
     3. serial, then HC3, if its test fires at 1% and some error changes by more than 25%;
     4. classical.
 
-    `to_terms` takes a root to that of the parameters that the user sees.
-    A draft of many rows makes no
-    further pass over them, and so has no errors unless they are sure to be classical.
+    `to_terms` takes a root to that of the parameters that the user sees. A draft of many rows makes
+    no further pass over them, and so has no errors unless they are sure to be classical.
     """
     if choice not in possible_errors(fit.data):
         raise InputError(NEEDS[choice], parameter="errors")

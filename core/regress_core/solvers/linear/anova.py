@@ -7,10 +7,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from regress_core.base import Array
-from regress_core.contract.estimates import row_lengths
+from regress_core.contract.estimates import f_p_value, row_lengths
 from regress_core.contract.tables import ResultColumn, ResultTable
 from regress_core.solvers.linear.design import Design, Effect
-from regress_core.solvers.linear.inference import f_p_value
 
 MAX_EFFECTS = 300  # beyond which the table would slow a slider, and nobody would read it
 INDEPENDENT = 1e-11  # the least share of an estimate's error that the others do not explain

@@ -3,10 +3,9 @@
 import math
 
 import numpy as np
-from scipy import special
 
 from regress_core.base import Array
-from regress_core.contract.estimates import likelihood_criteria, t_quantile
+from regress_core.contract.estimates import f_p_value, likelihood_criteria, t_quantile
 from regress_core.contract.model import Intervals, Statistic
 
 
@@ -53,13 +52,6 @@ def information_criteria(
     """AIC, AICc and BIC under normal noise, whose variance is not counted as a parameter."""
     log_likelihood = normal_log_likelihood(rss, n_rows, total_log_weight)
     return likelihood_criteria(log_likelihood, n_rows, n_parameters, with_variance=True)
-
-
-def f_p_value(f_value: float, df_model: int, df: float) -> float:
-    """The upper tail of F. With an infinite `df`, it is that of χ² / `df_model`."""
-    if math.isinf(df):
-        return float(special.chdtrc(df_model, df_model * f_value))
-    return float(special.fdtrc(df_model, df, f_value))
 
 
 def variance_analysis(
