@@ -23,8 +23,8 @@ class SweepValues:
 
 
 def sweepable(schema: Mapping[str, Any], values: Mapping[str, Any]) -> list[SweepValues]:
-    """A grid for each numeric parameter that applies, given `values`; advanced ones come last."""
-    fields = sorted(read_fields(schema), key=lambda field: field.advanced)
+    """A grid for each numeric parameter that applies, given `values`, the likeliest first."""
+    fields = sorted(read_fields(schema), key=_precedence)
     current = {field.name: field.default for field in fields} | dict(values)
     grids = [
         _grid(field, current[field.name])
@@ -32,6 +32,11 @@ def sweepable(schema: Mapping[str, Any], values: Mapping[str, Any]) -> list[Swee
         if field.kind in ("integer", "number") and field.applies(current)
     ]
     return [grid for grid in grids if len(grid.values) > 1]
+
+
+def _precedence(field: ParamField) -> tuple[bool, bool]:
+    """An amount that the method can choose for itself, such as a penalty, is the one to tune."""
+    return field.advanced, not (field.optional and field.kind == "number")
 
 
 def _grid(field: ParamField, current: float | None) -> SweepValues:

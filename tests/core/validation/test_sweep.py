@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import regress_core as rg
+from regress_core.host.registry import default_registry
 from regress_core.project.validation import Validation
 from regress_core.validation.folds import split
 from regress_core.validation.learning import learning_curve
@@ -30,7 +31,7 @@ class Assorted(rg.Params):
 def test_grids_come_from_the_schema():
     schema = Assorted.model_json_schema()
     grids = {grid.name: grid for grid in sweepable(schema, {})}
-    assert list(grids) == ["degree", "penalty", "shift", "tolerance"]
+    assert list(grids) == ["penalty", "degree", "shift", "tolerance"]
     assert grids["degree"].values == (1, 2, 3, 4, 5, 6)
     assert grids["penalty"].log and grids["penalty"].values[:3] == (1e-4, 0.000316, 1e-3)
     with_bumps = sweepable(schema, {"shape": "bump"})
@@ -38,6 +39,15 @@ def test_grids_come_from_the_schema():
     for grid in with_bumps:
         for value in grid.values:
             Assorted.model_validate({grid.name: value})
+
+
+def test_a_method_is_first_tuned_by_its_own_parameter():
+    firsts = {"basis": "degree", "multivariate": "degree", "robust": "tuning"}
+    firsts |= {"gradient-descent": "step"}
+    firsts |= dict.fromkeys(["ridge", "lasso", "kernel-ensemble"], "alpha")
+    for method, name in firsts.items():
+        schema = default_registry().method(method).params.model_json_schema()
+        assert sweepable(schema, {})[0].name == name
 
 
 def test_the_best_degree_for_the_wave(fit_columns, wave):
