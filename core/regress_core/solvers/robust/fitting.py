@@ -95,12 +95,13 @@ def fit_robust(
     """
     shape: Literal["huber", "tukey"] = "huber" if name == "huber" else "tukey"
     loss = RobustLoss(name=shape, tuning=tuning or EFFICIENT_TUNING[name])
-    plain = data.cached(_plain_fit, basis, task.draft or basis.linear, task=task.part(0, 0.1))
+    # The plain fit is only a start, and needs no polish. A draft of many rows has its own design.
+    draft = task.draft or basis.linear or len(data.y) <= MANY_ROWS
+    plain = data.cached(_plain_fit, basis, draft, task=task.part(0, 0.1))
     factor = linear.factor_of(data, basis, task.quiet())
     design, start, axes, scale = plain.design, plain.coefficients, plain.root, None
     with linear.threads_for(design.width):
         if name == "mm":
-            draft = basis.linear or (task.draft and len(data.y) > MANY_ROWS)
             best = data.cached(_start_of, basis, draft, task.seed, task=task.part(0.1, 0.4))
             start, axes, scale = best.coefficients, best.root, best.scale
         problem = Reweighting(data, design, axes, task.quiet())
@@ -175,7 +176,7 @@ def _plain_fit(
 
 
 def _start_of(data: Data, basis: linear.Basis, draft: bool, seed: int, task: Task) -> SEstimate:
-    """Cached, so that a new threshold needs no search. A draft's design may differ."""
+    """Cached, so that a new threshold needs no search."""
     part = task.part(0, 0.1, draft=draft)
     plain = data.cached(_plain_fit, basis, draft, task=part)
     return find_s_estimate(data, linear.factor_of(data, basis, part), plain, task.part(0.1, 1))
