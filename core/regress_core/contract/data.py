@@ -131,7 +131,9 @@ class Data:
         A `task` is passed on to `fn` by keyword, and is no part of the key.
         """
         key = (fn, args)
-        if (entry := self._cache.get(key)) is None:
+        with _cache_lock:  # or another thread may be moving it to the end
+            entry = self._cache.get(key)
+        if entry is None:
             value = fn(self, *args) if task is None else fn(self, *args, task=task)
             entry = (value, max(_size_of(value), SMALLEST_ENTRY_BYTES))
         with _cache_lock:
