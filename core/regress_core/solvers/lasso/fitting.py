@@ -10,8 +10,7 @@ from regress_core.contract.data import Data
 from regress_core.contract.model import Statistic
 from regress_core.contract.views import Axis, Line, Plot, View
 from regress_core.solvers import linear
-from regress_core.solvers.lasso.path import path_of
-from regress_core.solvers.linear.bundled import bundles_of
+from regress_core.solvers.lasso.path import criterion_of, path_of
 from regress_core.solvers.linear.gaps import proviso
 from regress_core.solvers.linear.views import alpha_marker, path_view
 
@@ -25,7 +24,7 @@ class LassoModel(linear.LinearModel):
 
     def name_estimator(self, data: Data) -> str:
         name = "the lasso" if self.mix == 1 else f"the elastic net (lasso share {self.mix:g})"
-        picked = f", chosen by {_criterion(data)}" * ("alpha" in self.chosen)
+        picked = f", chosen by {criterion_of(data, self.design)}" * ("alpha" in self.chosen)
         return f"{name} on standardised terms, with α = {format_number(self.alpha)}{picked}"
 
     def build_views(self, data: Data, task: Task) -> Sequence[View]:
@@ -33,13 +32,13 @@ class LassoModel(linear.LinearModel):
         shown = path.alphas >= min(self.alpha / 10, path.alphas[0] / 1_000)
         alphas, paths = path.alphas[shown], path.net.unit * path.solutions[shown].T
         judged = path_of(data, self.basis, self.mix, task.part(0.5, 1), hold_out=True)
-        if (errors := judged.held_out) is None:
+        if (errors := judged.errors) is None:
             aicc = path.aicc()
             scores, label = 1 + aicc - aicc.min(), "1 + AICc above its least"
             why = "AICc estimates the error on new rows: misfit, plus a charge for each term kept."
         else:
             scores, label = np.sqrt(errors), f"RMSE of {data.target}"
-            why = f"The {_criterion(data)}, which estimates the error on new ones."
+            why = f"The {criterion_of(data, self.design)}, which estimates the error on new rows."
         scores = np.where(np.isfinite(scores) & (scores > 0), scores, np.nan)
         tried = min(len(alphas), len(scores))
         layers = Line(alphas[:tried], scores[:tried]), alpha_marker(self.alpha)
@@ -60,7 +59,7 @@ class LassoModel(linear.LinearModel):
 def fit_lasso(
     data: Data, basis: linear.Basis, alpha: float | None, mix: float, task: Task
 ) -> LassoModel:
-    """With no `alpha`, the one with the least AICc, or error on held-out clusters or replicates.
+    """With no `alpha`, the one that `criterion_of` expects to predict new rows best.
 
     `basis` needs an intercept.
     """
@@ -68,8 +67,9 @@ def fit_lasso(
     net, factor, chosen, notes = path.net, path.net.factor, {}, []
     if alpha is None:
         alpha = chosen["alpha"] = path.best_alpha()
+        criterion = criterion_of(data, factor.design)
         notes.append(
-            f"α was chosen for the least {_criterion(data)}, an estimate of the error on new rows"
+            f"α was chosen for the least {criterion}, an estimate of the error on new rows"
             f"{proviso(factor)}."
         )
     w = path.solve(alpha, task.part(0.9, 1))
@@ -104,7 +104,3 @@ def fit_lasso(
         notes=tuple(notes),
         chosen=chosen,
     )
-
-
-def _criterion(data: Data) -> str:
-    return bundles.criterion if (bundles := bundles_of(data)) else "AICc"

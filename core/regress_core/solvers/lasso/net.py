@@ -10,6 +10,7 @@ from regress_core.solvers.linear.blocks import Splines
 from regress_core.solvers.linear.gaps import across_ranges, is_held
 
 JITTER = 1e-12  # keeps the equations solvable while collinear columns are active together
+LEAST_SHARE_LEFT = 1 / 3  # of the rows' degrees of freedom: with less, GCV is mostly noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,11 @@ class Net:
         n = self.factor.n_rows
         charges = np.divide(2 * n * df, n - df - 1, out=np.full(len(df), np.inf), where=df < n - 1)
         return np.asarray(n * np.log(np.maximum(self._errors(ws), 1e-300)) + charges)
+
+    def gcv(self, ws: Array, df: Array) -> Array:
+        """Generalised cross-validation: the mean squared residual of y over (1 − df/n)²."""
+        left = np.maximum(1 - df / self.factor.n_rows, LEAST_SHARE_LEFT)
+        return np.where(left > LEAST_SHARE_LEFT, self._errors(ws) * (self.unit / left) ** 2, np.inf)
 
     def holds_gaps(self, alphas: Array, mix: float, ws: Array, df: Array) -> Array:
         """Whether the rows determine the terms kept well enough to trust the curve between them."""

@@ -19,6 +19,7 @@ SHARES = np.logspace(0, -PATH_DECADES, PATH_DECADES * STEPS_PER_DECADE + 1)  # o
 NEGLIGIBLE_AICC = 0.1
 NEGLIGIBLE_SHARE = 1e-3  # of the held-out error
 IDLE_STEPS = 2 * STEPS_PER_DECADE  # with no gain in held-out error, after which the search ends
+CROWDED_TERMS_PER_ROW = 10  # with more, AICc's charge for each term keeps too few
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +38,23 @@ class PenaltyPath:
     def aicc(self) -> Array:
         return self.net.aicc(self.solutions, self._df)
 
+    @property
+    def errors(self) -> Array | None:
+        """The mean squared error expected on new rows, unless AICc is the judge."""
+        factor = self.net.factor
+        if self.held_out is None and _is_crowded(factor.design, factor.n_rows):
+            return self.net.gcv(self.solutions, self._df)
+        return self.held_out
+
     def best_alpha(self) -> float:
         """The largest α that is as good as any, of those whose curve is steady between the rows."""
-        scores = self.aicc() if self.held_out is None else self.held_out
+        scores = self.aicc() if (errors := self.errors) is None else errors
         if not self.net.factor.design.polynomial:
             held = self.net.holds_gaps(self.alphas, self.mix, self.solutions, self._df)
             scores = np.where(held, scores, np.inf)
-        slack = NEGLIGIBLE_AICC if self.held_out is None else NEGLIGIBLE_SHARE * scores.min()
+        # GCV is rough, so a gain of under half its standard error does not count.
+        share = (2 * self.net.factor.n_rows) ** -0.5 if self.held_out is None else NEGLIGIBLE_SHARE
+        slack = NEGLIGIBLE_AICC if errors is None else share * scores.min()
         return float(self.alphas[np.argmax(scores <= scores.min() + slack)])
 
     def solve(self, alpha: float, task: Task) -> Array:
@@ -73,6 +84,17 @@ def path_of(
     net = data.cached(_net_of, basis, draft, task=task.part(0, 0.5))
     traced = data.cached(_trace, basis, mix, draft, hold_out, task=task.part(0.5, 1))
     return PenaltyPath(net, mix, *traced)
+
+
+def criterion_of(data: Data, design: linear.Design) -> str:
+    """What `best_alpha` goes by."""
+    if bundles := bundles_of(data):
+        return bundles.criterion
+    return "generalised cross-validation error" if _is_crowded(design, len(data.y)) else "AICc"
+
+
+def _is_crowded(design: linear.Design, n_rows: int) -> bool:
+    return design.width > CROWDED_TERMS_PER_ROW * n_rows
 
 
 @dataclass(frozen=True, eq=False)

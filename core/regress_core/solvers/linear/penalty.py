@@ -90,6 +90,12 @@ class Spectrum:
     base: Array
     unseen: Unseen | None
 
+    @property
+    def can_interpolate(self) -> bool:
+        """Whether a straight fit has more terms than rows, as one to spectra does."""
+        design = self.factor.design
+        return design.polynomial and design.degree == 1 and design.width > self.factor.n_rows
+
     def gains(self, alphas: Array) -> Array:
         """The coefficient of each direction (rows) at each α (columns)."""
         return ridge_gains(self.singular, self.shares, alphas)
@@ -117,6 +123,17 @@ class Spectrum:
         squares = self.singular[:, None] ** 2
         df: Array = np.sum(squares / (squares + alphas), axis=0) + (not self.penalty.intercept)
         return df
+
+    def noise_df(self, alpha: float) -> float:
+        """Satterthwaite's (Σf)² / Σf², for the share f of each direction that the residuals keep.
+
+        Σf is n less the effective df. A sliver of each of many directions is worth far more.
+        """
+        kept = alpha / (self.singular**2 + alpha)
+        whole = self.factor.n_rows - (not self.penalty.intercept) - len(kept)
+        if whole < 0:  # those are zeros, of directions beyond the rows'
+            kept, whole = np.sort(kept)[:whole], 0
+        return float((kept.sum() + whole) ** 2 / (kept @ kept + whole))
 
     def rss(self, alphas: Array) -> Array:
         missed = self.shares[:, None] * (alphas / (self.singular[:, None] ** 2 + alphas))

@@ -141,7 +141,7 @@ def fit_ridge(
     else:
         warnings += ("The fit all but passes through every point, so it has no bands. Raise α.",)
 
-    return RidgeModel.of(
+    model = RidgeModel.of(
         factor,
         solution.coefficients,
         estimates=solution.term_coefficients,
@@ -168,6 +168,10 @@ def fit_ridge(
         notes=tuple(notes),
         chosen=chosen,
     ).with_errors(data, errors, task.quiet(), penalized=True)
+    if spectrum.can_interpolate and (known := model.covariance) and known.df == df:
+        covariance = known.changed(df=spectrum.noise_df(alpha))
+        return model.model_copy(update={"covariance": covariance})
+    return model
 
 
 def solve_ridge(spectrum: Spectrum, alpha: float, task: Task) -> RidgeSolution:

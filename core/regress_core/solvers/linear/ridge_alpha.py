@@ -22,6 +22,8 @@ def choose_alpha(spectrum: Spectrum, data: Data, task: Task) -> float:
     alphas = candidate_alphas(spectrum)
     errors = held_out_errors(spectrum, alphas, data, task)
     errors[~_holds_gaps(spectrum, alphas)] = np.inf
+    if spectrum.can_interpolate:  # which may predict as well as any, but leaves no noise for bands
+        errors[spectrum.effective_df(alphas) > spectrum.factor.n_rows - 1] = np.inf
     return float(alphas[errors == errors.min()][-1])  # of equals, the simplest model
 
 

@@ -1,7 +1,8 @@
 """Cross-validation of ridge on more columns than rows.
 
 Each training set is decomposed once, and what is kept of it is as small as its rows, so a new α
-costs next to nothing. The folds share working columns, whose nodes decide only how they round.
+costs next to nothing. The folds share working columns, whose nodes decide only how they round,
+unless a predictor is constant in a training set.
 """
 
 from typing import NamedTuple
@@ -9,11 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from regress_core.base import Array
+from regress_core.base.errors import InputError
 from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.solvers.linear.basis import Basis
 from regress_core.solvers.linear.factor import factorize, penalised_factor
+from regress_core.solvers.linear.learning import learn_design
 from regress_core.solvers.linear.penalty import Penalty, decompose, ridge_gains
+from regress_core.solvers.linear.placing import varying_columns
 from regress_core.solvers.linear.ridge_alpha import choose_alpha
 
 
@@ -30,9 +34,16 @@ class TrainedFold(NamedTuple):
 
 def predict_wide_folds(
     data: Data, basis: Basis, penalty: Penalty, alpha: float | None, fold_of_row: Array, task: Task
-) -> Array:
+) -> Array | None:
+    """None if some training set cannot be fitted, so that a refit can say which and why."""
+    if not fold_of_row.min() < fold_of_row.max():
+        return None
+    try:
+        folds = data.cached(_train, basis, penalty, tuple(fold_of_row.tolist()), task=task)
+    except InputError:
+        return None
     predicted = np.empty(len(data.y))
-    for fold in data.cached(_train, basis, penalty, tuple(fold_of_row.tolist()), task=task):
+    for fold in folds:
         gains = ridge_gains(fold.singular, fold.shares, np.array([alpha or fold.alpha]))
         predicted[fold.rows] = fold.base + fold.directions @ gains[:, 0]
     return predicted
@@ -46,8 +57,11 @@ def _train(
         task.progress(index / len(numbers))
         part, rows = task.quiet(), np.flatnonzero(fold_of_row == fold)
         training = data.take(np.flatnonzero(fold_of_row != fold))
-        factor = factorize(whole.design, training, whole.offset, part, wide=True)
-        found, z = decompose(factor, penalty, part), whole.design.matrix(data.x[rows])
+        design = whole.design
+        if varying_columns(training, True) != data.cached(varying_columns, True):
+            design = learn_design(training, basis, part, wide=True)
+        factor = factorize(design, training, whole.offset, part, wide=True)
+        found, z = decompose(factor, penalty, part), design.matrix(data.x[rows])
         parts = z @ found.base, z @ found.directions, found.singular, found.shares
         trained.append(TrainedFold(rows, *parts, choose_alpha(found, training, part)))
     return trained

@@ -6,7 +6,9 @@ from sklearn.preprocessing import StandardScaler
 
 import regress_core as rg
 from regress_core.contract.stored import restore_model
+from regress_core.project.validation import Validation
 from regress_core.solvers.lasso import fit_lasso
+from regress_core.solvers.lasso.path import path_of
 from regress_core.solvers.linear import (
     Basis,
     Penalty,
@@ -15,6 +17,9 @@ from regress_core.solvers.linear import (
     fit_ridge,
     ridge_folds,
 )
+from regress_core.solvers.linear.ridge import spectrum_of
+from regress_core.validation.folds import split
+from regress_core.validation.held_out import predict_held_out, shortcut
 
 
 def spectra(n_rows, width, noise=0.2):
@@ -57,6 +62,29 @@ def test_alpha_has_the_least_leave_one_out_error():
     assert model.alpha == pytest.approx(peer.alpha_)
 
 
+@pytest.mark.parametrize("width", [80, 400])
+def test_the_automatic_alpha_leaves_bands_that_cover_and_are_not_far_too_wide(width):
+    x, y = spectra(600, width, noise=0.01)
+    covered, ratios = [], []
+    for rows in np.arange(300).reshape(10, 30):
+        model = fit_ridge(rg.Data(x[rows], y[rows]), Basis(), Penalty(), None, rg.Task())
+        low, high = model.predict_intervals(x[300:], 0.95, None).prediction
+        covered.append(np.mean((low < y[300:]) & (y[300:] < high)))
+        ratios.append(np.mean(high - low) / (2 * 1.96 * np.std(model.predict(x[300:]) - y[300:])))
+    assert np.mean(covered) > 0.93
+    assert np.median(ratios) < 2.5
+
+
+@pytest.mark.parametrize("width", [8, 40, 150])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_the_noise_has_satterthwaites_degrees_of_freedom(width, intercept):
+    x, y = spectra(20, width)
+    z = np.column_stack([np.ones(20), StandardScaler().fit_transform(x)])
+    rest = np.eye(20) - z @ np.linalg.solve(z.T @ z + 9 * np.diag([intercept, *[1] * width]), z.T)
+    found = spectrum_of(rg.Data(x, y), Basis(), Penalty(True, intercept), rg.Task()).noise_df(9)
+    assert found == pytest.approx(np.trace(rest) ** 2 / np.trace(rest @ rest))
+
+
 @pytest.mark.parametrize("roles", [{}, {"cluster": np.arange(24) // 3}])
 def test_folds_match_refits(roles):
     (x, y), folds = spectra(24, 120), np.arange(24) % 4
@@ -77,6 +105,22 @@ def test_the_lasso_matches_coordinate_descent(mix):
     model = fit_lasso(rg.Data(x, y, roles=clusters), Basis(), None, mix, rg.Task())
     peer = ElasticNet(model.alpha, l1_ratio=mix, tol=1e-12, max_iter=10**6).fit(z, y)
     np.testing.assert_allclose(model.term_coefficients[1:] * x.std(axis=0), peer.coef_, atol=1e-7)
+
+
+def test_the_lasso_averages_over_enough_channels_of_a_spectrum():
+    x, y = spectra(400, 600, noise=0.05)
+    x = x + np.random.default_rng(1).normal(size=x.shape) * x.std(axis=0)
+    ratios = []
+    for rows in np.arange(200).reshape(5, 40):
+        data = rg.Data(x[rows], y[rows])
+        model = fit_lasso(data, Basis(), None, 1, rg.Task())
+        path = path_of(data, Basis(), 1, rg.Task(), hold_out=True)
+        by_aicc = fit_lasso(data, Basis(), path.alphas[path.aicc().argmin()], 1, rg.Task())
+        ours, theirs = (np.std(each.predict(x[200:]) - y[200:]) for each in (model, by_aicc))
+        ratios.append(ours / theirs)
+    assert np.mean(ratios) < 0.95
+    assert "generalised cross-validation" in model.name_estimator(data)
+    assert model.build_views(data, rg.Task())[1].plots[0].y.label == "RMSE of y"
 
 
 def test_the_lasso_keeps_the_first_of_twins():
@@ -113,3 +157,23 @@ def test_labels_beside_a_spectrum_keep_their_spelling(tmp_path):
     kind = table.column("kind")
     assert [(*kind.levels, "")[code] for code in kind.values] == labels
     assert np.flatnonzero(np.isnan(table.column("c1").values)).tolist() == [3]
+
+
+@pytest.mark.parametrize("params", [{}, {"standardize": False, "penalize_intercept": True}])
+def test_the_shortcut_matches_refits_with_awkward_columns_weights_and_groups(params):
+    x, y = spectra(36, 110)
+    x[:, 7], x[:, 9], x[:, 10] = 1, x[:, 8], 2 + (np.arange(36) == 3)
+    frame = pd.DataFrame(x).add_prefix("c").assign(kind=list("pqr") * 12)
+    features, table = list(frame), frame.assign(y=y, w=np.linspace(0.2, 5, 36))
+    table["site"] = ["a"] * 20 + ["b"] * 16
+    options = {"method": "ridge", "params": params, "weights": "w", "group": "site"}
+    fit = rg.fit(table, "y", features, **options).fit
+    splits = split([fit.dataset], Validation(scheme="k-fold", folds=3))
+    quick = predict_held_out(fit, splits, shortcut(fit, splits, rg.Task()), rg.Task())
+    np.testing.assert_allclose(quick, predict_held_out(fit, splits, None, rg.Task()), rtol=1e-8)
+
+
+@pytest.mark.parametrize("folds", [[0, 0], [0, 1]])
+def test_a_group_too_small_for_its_folds_is_left_to_refits(folds):
+    data = rg.Data(*spectra(2, 110))
+    assert ridge_folds(data, Basis(), Penalty(), None, np.array(folds), rg.Task()) is None
