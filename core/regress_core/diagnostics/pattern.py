@@ -170,14 +170,14 @@ def _rivals(dataset: Dataset, rows: Array, sample: _Sample) -> Iterator[Rival]:
         yield from _curves(x[:, column], (column,), len(numeric), sample)
     if numeric and x.shape[1] > 1:
         yield Rival("curve", (), powers_of(sample.fitted, 3)[:, 1:], linear, tries=2)
-        pairs = [
-            (a, b)
-            for a, b in combinations(range(min(x.shape[1], MOST_MULTIPLIED)), 2)
-            if data.categories[a] is None or data.categories[a] != data.categories[b]
-        ]
-        sides = [to_unit_range(column) for column in x.T[:MOST_MULTIPLIED]]
-        for a, b in pairs:
-            yield Rival("product", (a, b), (sides[a] * sides[b])[:, None], linear, len(pairs))
+    pairs = [
+        (a, b)
+        for a, b in combinations(range(min(x.shape[1], MOST_MULTIPLIED)), 2)
+        if data.categories[a] is None or data.categories[a] != data.categories[b]
+    ]
+    sides = [to_unit_range(column) for column in x.T[:MOST_MULTIPLIED]] if pairs else []
+    for a, b in pairs:
+        yield Rival("product", (a, b), (sides[a] * sides[b])[:, None], linear, len(pairs))
     if data.calendar:
         times = x[:, data.calendar.column]
         for period, length in _seasons(dataset, times).items():

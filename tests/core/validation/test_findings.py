@@ -261,3 +261,13 @@ def test_with_two_bends_the_remedy_for_the_first_is_no_larger_than_it_needs():
     a, b = rng.uniform(-1, 1, (2, 200))
     fit = rg.fit({"a": a, "b": b, "y": 2 * a**2 + b**2 + 0.1 * rng.normal(size=200)})
     assert [remedy.label for remedy in fit.findings[0].remedies] == ["Add a²"]
+
+
+@pytest.mark.parametrize("interaction", [0, 3])
+def test_an_interaction_is_sought_between_two_categories(interaction):
+    drug, diet = np.arange(60) % 2, np.arange(60) % 3
+    y = drug + diet + interaction * drug * (diet == 2) + np.random.default_rng(0).normal(size=60)
+    columns = {"drug": [f"d{each}" for each in drug], "diet": [f"f{each}" for each in diet], "y": y}
+    remedies = [r.label for f in rg.fit(columns).findings for r in f.remedies]
+    assert remedies == ["Add drug × diet"] * bool(interaction)
+    assert not rg.fit(columns, params={"terms": "drug*diet"}).findings
