@@ -9,12 +9,13 @@ import numpy as np
 
 from regress_core.base import Array
 from regress_core.base.errors import RegressError
+from regress_core.base.formatting import quoted
 from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.contract.estimates import Estimates, f_p_value
 from regress_core.contract.method import Method
 from regress_core.contract.model import Model
-from regress_core.contract.tables import ResultColumn, ResultTable
+from regress_core.contract.tables import ResultCell, ResultColumn, ResultTable
 from regress_core.expressions.calculus import walk
 from regress_core.expressions.tree import Number
 from regress_core.fitting.fit import Fit
@@ -66,6 +67,15 @@ def _compare(fit: Fit, task: Task) -> ResultTable | None:
     errors = np.array([each.std_errors() for each in estimates])
     if np.isnan(errors).all():
         return None
+    stuck = [
+        label
+        for (label, member), own in zip(members_of(fit).items(), estimates, strict=True)
+        if own.undetermined or not member.summary.converged
+    ]
+    if stuck:
+        reason = f"No test: the estimates for {quoted(stuck)} are not settled."
+        row = {"term": ALL, "f": ResultCell(None, reason, reason, wide=True)}
+        return ResultTable("group_tests", TITLE, COLUMNS, [row])
     uneven = any(each.summary.errors in UNEVEN_ERRORS for each in members)
     if not model.pooled and (uneven or not is_least_squares(fit)):
         return _by_own_errors(members, estimates)

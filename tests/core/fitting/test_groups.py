@@ -356,3 +356,13 @@ def test_x_is_the_first_predictor_that_varies_within_the_groups():
     fit = rg.fit(table, group="subject", method="curve", preset="Decay to zero")
     assert fit.groups["2"]["k"].estimate == pytest.approx(0.5, abs=0.01)
     assert not any("taken for labels" in line for line in fit.warnings)
+
+
+@pytest.mark.parametrize("scatter", [[1, -1] * 4, [0.22, -0.08, 0.1, -0.2, 0.2, -0.1, -0.2, 0.1]])
+def test_a_group_whose_fit_has_no_minimum_is_not_tested(scatter):
+    x = np.repeat([1.0, 2, 3, 4], 2)
+    scatter = np.array(scatter) - np.repeat(np.reshape(scatter, (4, 2)).mean(axis=1), 2)
+    frame = pd.concat([decays(), pd.DataFrame({"g": "line", "x": x, "y": 3 * x + scatter})])
+    fit = rg.fit(frame, "y", "x", group="g", method="curve", params={"formula": DECAY})
+    assert [row["p_value"] for row in by_term(fit).values()] == [None]
+    assert "No test: the estimates for “line” are not settled." in str(fit)
