@@ -87,7 +87,7 @@ def test_the_choice_is_named_and_reaches_projects_and_scripts(tmp_path):
         rg.load(tmp_path / "filled.regress").predict(ROWS).tolist() == filled.predict(ROWS).tolist()
     )
     filled.export_script(tmp_path / "again.py")
-    assert "gaps='fill'" in (tmp_path / "again.py").read_text()
+    assert "gaps='fill'" in (tmp_path / "again.py").read_text("utf-8")
     with pytest.raises(InputError, match="gaps"):
         rg.fit(ROWS, gaps="guess")
 

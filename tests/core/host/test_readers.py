@@ -63,7 +63,7 @@ def test_the_format_works_wherever_a_csv_does(add_file, data, capsys):
     assert "Columns (.cols, .cols.v2)" in output("methods", "").out
 
     output("fit {} --script again.py", "a.cols")
-    assert "rg.read(here / 'a.cols')" in (data.parent / "again.py").read_text()
+    assert "rg.read(here / 'a.cols')" in (data.parent / "again.py").read_text("utf-8")
     again = runpy.run_path(str(data.parent / "again.py"))["fit"]
     assert again.coefficients == rg.fit("a.csv").coefficients
 
