@@ -26,8 +26,12 @@ RUNTIME = "regress-python"  # a name that is free in any folder that the user ma
 SITE = "Lib/site-packages"
 ICON_SIZES = (16, 24, 32, 48, 64, 256)
 MAX_PATH = 259
+LAUNCHERS = {
+    "console_scripts": ("t64.exe", "python.exe"),
+    "gui_scripts": ("w64.exe", "pythonw.exe"),
+}
 
-# Windows 10 has its own C runtime, and the rest serve only Tk.
+# Windows 10 has its own C runtime and certificates, and pip and tzdata come as wheels.
 UNUSED_CONDA_PACKAGES = ("ucrt", "tk", "pip", "python_abi", "ca-certificates", "tzdata")
 UNUSED_IN_PYTHON = (
     *("DLLs/_test*", "DLLs/*_test.pyd", "DLLs/_tkinter.pyd", "DLLs/instrumented"),
@@ -40,6 +44,7 @@ UNUSED_IN_WHEELS = (
     *("PySide6/*.exe", "PySide6/qml", "PySide6/metatypes", "PySide6/resources"),
     *("PySide6/*Qml*", "PySide6/*Quick*", "PySide6/*Labs*", "PySide6/*Designer*", "PySide6/*qml*"),
     *("PySide6/plugins/qml*", "PySide6/plugins/designer", "PySide6/opengl32sw.dll"),
+    *("PySide6/**/*[Ll]ottie*", "PySide6/plugins/platforminputcontexts"),
 )
 # Qt's wheels name these, but do not hold their text.
 LGPL = [Path("/usr/share/common-licenses", name) for name in ("LGPL-3", "GPL-3")]
@@ -120,10 +125,7 @@ def add_packages(site: Path, scratch: Path, licences: Licences) -> None:
     remove(site, UNUSED_IN_WHEELS)
     for package in distributions(path=[str(site)]):
         if package.name != "regress-gui":
-            files = [
-                site / file for file in package.files or () if file.match("*.dist-info/METADATA")
-            ]
-            base = files[0].parent
+            base = site / next(file.parent for file in package.files or () if file.name == "RECORD")
             texts = [file for file in files_in(base) if is_licence(file.relative_to(base))]
             terms = package.metadata.get("License-Expression", "")
             licences.add(package.name, package.version, terms, base, texts)
@@ -137,15 +139,20 @@ def is_licence(path: Path) -> bool:
     return str(path).lower().startswith(("licen", "copying", "notice"))
 
 
-def add_command(stage: Path) -> None:
-    """regress.exe, as pip would make it, but isolated from any other Python's settings."""
-    launcher = stage / RUNTIME / SITE / "pip/_vendor/distlib/t64.exe"
-    first_line = f"#!<launcher_dir>\\{RUNTIME}\\python.exe -I\n"
-    script = io.BytesIO()
-    with zipfile.ZipFile(script, "w") as archive:
-        archive.writestr("__main__.py", "from regress_core.cli import main\nmain()\n")
-    command = launcher.read_bytes() + first_line.encode() + script.getvalue()
-    (stage / "regress.exe").write_bytes(command)
+def add_commands(stage: Path) -> None:
+    """The commands as pip would make them, but isolated from any other Python's settings."""
+    (package,) = distributions(name="regress-gui", path=[str(stage / RUNTIME / SITE)])
+    for group, (launcher, python) in LAUNCHERS.items():
+        for point in package.entry_points.select(group=group):
+            script = io.BytesIO()
+            with zipfile.ZipFile(script, "w") as archive:
+                code = f"from {point.module} import {point.attr} as main; raise SystemExit(main())"
+                archive.writestr("__main__.py", code)
+            (stage / f"{point.name}.exe").write_bytes(
+                (stage / RUNTIME / SITE / "pip/_vendor/distlib" / launcher).read_bytes()
+                + f"#!<launcher_dir>\\{RUNTIME}\\{python} -I\n".encode()
+                + script.getvalue()
+            )
     prompt = (HERE / "prompt.cmd").read_text("ascii")
     (stage / RUNTIME / "prompt.cmd").write_text(prompt, "ascii", newline="\r\n")
 
@@ -193,7 +200,7 @@ def build(output: Path, scratch: Path, *, quick: bool) -> Path:
     add_python(stage / RUNTIME, scratch, licences)
     add_packages(stage / RUNTIME / SITE, scratch, licences)
     licences.write_index()
-    add_command(stage)
+    add_commands(stage)
     add_icon(stage / RUNTIME / "regress.ico", scratch)
     (scratch / "removal.nsh").write_text("\n".join(removal(stage)) + "\n", "utf-8")
 
