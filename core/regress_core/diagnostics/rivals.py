@@ -22,10 +22,14 @@ STEPS, STEPS_IF_SLOW = 8, 3
 def other_settings(fit: Fit, *, flexible: bool) -> list[Remedy]:
     """The more `flexible` or else the simpler settings that the method declares, nearest first.
 
-    A parameter that is left automatic has none: the method has tuned it already.
+    A parameter that is left automatic has none: the method has tuned it already. Where
+    predictors outnumber rows, a higher degree or count is no cure, and would take minutes to try.
     """
     values, by_field = fit.param_values, []
+    n_rows, width = fit.dataset.data.x.shape
     for field in fields_of(type(fit.params)).values():
+        if flexible and width >= n_rows and field.kind != "number":
+            continue
         if field.flexibility and field.applies(values) and values[field.name] is not None:
             upwards = flexible == (field.flexibility == "rises")
             number = STEPS if fit.method.drafts else STEPS_IF_SLOW

@@ -53,7 +53,7 @@ class BundledRows:
 
         folds = [self.fold_of_row == fold for fold in range(self.fold_of_row.max() + 1)]
         held = [factor_of_rows(rows) for rows in folds]
-        if whole.wide:  # such a factor is as large as its rows, so pooling would save nothing
+        if whole.n_rows < len(folds) * whole.design.width:  # fewer than pooling would stack
             training = [factor_of_rows(~rows) for rows in folds]
         else:
             training = [pool([other for other in held if other is not own]) for own in held]

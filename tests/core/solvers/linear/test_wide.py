@@ -6,6 +6,7 @@ from sklearn.preprocessing import StandardScaler
 
 import regress_core as rg
 from regress_core.contract.stored import restore_model
+from regress_core.diagnostics.rivals import other_settings
 from regress_core.project.validation import Validation
 from regress_core.solvers.lasso import fit_lasso
 from regress_core.solvers.lasso.path import path_of
@@ -177,3 +178,11 @@ def test_the_shortcut_matches_refits_with_awkward_columns_weights_and_groups(par
 def test_a_group_too_small_for_its_folds_is_left_to_refits(folds):
     data = rg.Data(*spectra(2, 110))
     assert ridge_folds(data, Basis(), Penalty(), None, np.array(folds), rg.Task()) is None
+
+
+def test_a_spectrum_that_underfits_is_offered_a_weaker_penalty_but_no_higher_degree():
+    x, y = spectra(20, 110)
+    table = pd.DataFrame(x).add_prefix("c").assign(y=y)
+    fit = rg.fit(table, "y", method="lasso", params={"alpha": 0.5}).fit
+    remedies = other_settings(fit, flexible=True)
+    assert {name for each in remedies for name in each.change["params"]} == {"alpha"}
