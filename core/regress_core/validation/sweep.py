@@ -36,6 +36,7 @@ from regress_core.validation.sweep_values import SweepValues, sweepable
 from regress_core.validation.verdict import Kind, Verdict
 
 UNDERFIT_TRAINING_SHARE = 0.1  # of the rise in validation loss, which training must show too
+LEVEL = 1e-3  # of the error: a smaller step from one value to the next is level ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,10 +185,11 @@ def _classify(series: Series) -> tuple[Kind, ...]:
 def _choose_best(series: Series, kinds: Sequence[Kind]) -> int:
     """Of the curve's dips that tie with the lowest, the simplest: the one that trains worst.
 
-    Among many values, a wild model can dip lowest by luck.
+    Among many values, a wild model can dip lowest by luck. On level ground, as where a penalty is
+    too weak to act, every value is a dip.
     """
     errors = np.pad(series.validation.error, 1, constant_values=np.inf)
-    dips = np.flatnonzero((errors[1:-1] <= errors[:-2]) & (errors[1:-1] <= errors[2:]))
+    dips = np.flatnonzero(errors[1:-1] <= (1 + LEVEL) * np.minimum(errors[:-2], errors[2:]))
     tied = [index for index in dips.tolist() if kinds[index] == "good"]
     return int(tied[np.argmax(series.training.error[tied])])
 

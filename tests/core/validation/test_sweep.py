@@ -50,6 +50,15 @@ def test_a_method_is_first_tuned_by_its_own_parameter():
         assert sweepable(schema, {})[0].name == name
 
 
+def test_on_level_ground_the_strongest_penalty_is_best(fit_columns):
+    x = np.linspace(0, 1, 40)
+    y = 3 * x + 0.01 * np.cos(np.pi * np.arange(40))
+    fit = fit_columns({"x": x, "y": y}, "ridge", {"degree": 1, "alpha": 1e-10})
+    found = sweep(fit, "alpha", Validation(), values=[1e-10, 1e-8, 1e-6, 1e-4, 10])
+    assert found.best == 1e-4
+    assert found.validation.error[3] < 1.001 * found.validation.error.min()
+
+
 def test_the_best_degree_for_the_wave(fit_columns, wave):
     found = sweep(fit_columns(wave(20), "basis", {"degree": 12}), "degree", Validation())
     kinds = dict(zip(found.grid.values, found.kinds, strict=True))

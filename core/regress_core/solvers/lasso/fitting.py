@@ -39,9 +39,8 @@ class LassoModel(linear.LinearModel):
         else:
             scores, label = np.sqrt(errors), f"RMSE of {data.target}"
             why = f"The {criterion_of(data, self.design)}, which estimates the error on new rows."
-        scores = np.where(np.isfinite(scores) & (scores > 0), scores, np.nan)
-        tried = min(len(alphas), len(scores))
-        layers = Line(alphas[:tried], scores[:tried]), alpha_marker(self.alpha)
+        tried = np.flatnonzero((np.isfinite(scores) & (scores > 0))[: len(alphas)])
+        layers = Line(alphas[tried], scores[tried]), alpha_marker(self.alpha)
         terms = self.design.terms[1:]
         caption = "As α grows, each coefficient shrinks, and one by one they become exactly zero."
         return [
