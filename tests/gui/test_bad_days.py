@@ -1,5 +1,6 @@
 """Other programs, full stops and damaged files, none of which may cost work."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -30,7 +31,7 @@ def test_a_window_outlasts_a_cleaning_another_writer_and_an_early_quit(app, tmp_
     app.menu("Reload")
     wait_for(lambda: len(list(folder.iterdir())) <= n_files, 10)
 
-    shutil.rmtree(folder)
+    shutil.rmtree(folder, ignore_errors=os.name == "nt")  # which keeps the files that are in use
     app.menu("Pin")
     app.choose_method("basis")
     assert app.report.counts.used == len(x) and not lock_file(folder / "window.lock").tryLock(0)
