@@ -18,6 +18,8 @@ from regress_core.reading.limits import MAX_SPARSE_CELLS
 
 Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]  # first and last (row, column), from 0
 
+DAY_ZERO, MAC_DAY_ZERO = datetime(1899, 12, 30), datetime(1904, 1, 1)
+
 _PIECE_BYTES = 1 << 20
 _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>/]*>(?!</)')
@@ -78,7 +80,7 @@ def xlsx_negatives(
 def xlsx_day_zero(archive: ZipFile) -> datetime:
     """The day from which the workbook counts back to earlier dates."""
     is_mac = any(map(_COUNTS_FROM_1904.search, _pieces(archive, "xl/workbook.xml")))
-    return datetime(1904, 1, 1) if is_mac else datetime(1899, 12, 30)
+    return MAC_DAY_ZERO if is_mac else DAY_ZERO
 
 
 def ods_outlines(archive: ZipFile) -> dict[str, Outline]:

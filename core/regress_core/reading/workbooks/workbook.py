@@ -3,10 +3,10 @@
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from datetime import time
+from datetime import datetime, time
 from itertools import islice
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
@@ -31,6 +31,12 @@ from regress_core.reading.limits import MAX_COLUMNS, MAX_WORKBOOK_BYTES, check_l
 from regress_core.reading.raw_table import RawTable, judge_table
 from regress_core.reading.values.cells import Cells, cells_of, plain_cell
 from regress_core.reading.values.codes import with_codes_read
+from regress_core.reading.workbooks.binary import (
+    XLSB_BOOK,
+    stored_negatives,
+    unformatted_xls,
+    unformatted_xlsb,
+)
 from regress_core.reading.workbooks.elapsed import with_elapsed_times, with_negatives
 from regress_core.reading.workbooks.outline import (
     Merge,
@@ -111,19 +117,32 @@ def _columns(
     lines: Sequence[int],
     width: int,
 ) -> list[Sequence[object]]:
-    """The cells of each column. In XLSX, those that calamine took for times get their sign back."""
+    """The cells of each column. Those that calamine took for times get their sign back."""
     columns: list[Sequence[object]] = [[row[place] for row in rows] for place in range(width)]
     left = sheet.start[1] if sheet.start else 0
     timed = {left + place for place, cells in enumerate(columns) if time in set(map(type, cells))}
-    with source.open() as file:
-        if not timed or file.read(4) != _ZIP:
-            return columns
-        with zipfile.ZipFile(file) as archive:
-            negatives, day_zero = xlsx_negatives(archive, sheet.name, timed), xlsx_day_zero(archive)
+    if not timed:
+        return columns
+    negatives, day_zero = _negatives(source, sheet.name, timed)
     for column, by_line in negatives.items():
         days = {at: by_line[line] for at, line in enumerate(lines) if line in by_line}
         columns[column - left] = with_negatives(columns[column - left], days, day_zero)
     return columns
+
+
+def _negatives(
+    source: FileBytes, sheet: str, columns: Collection[int]
+) -> tuple[dict[int, dict[int, float]], datetime]:
+    """As `xlsx_negatives`, in any format, and the day from which the workbook counts."""
+    with source.open() as file:
+        if (start := file.read(4)) != _ZIP:
+            unformatted, day_zero = unformatted_xls(start + file.read())
+        else:
+            with zipfile.ZipFile(file) as archive:
+                if XLSB_BOOK not in archive.namelist():
+                    return xlsx_negatives(archive, sheet, columns), xlsx_day_zero(archive)
+                unformatted, day_zero = unformatted_xlsb(archive)
+    return stored_negatives(unformatted, sheet, columns), day_zero
 
 
 def _load(
