@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from regress_core.base.term_order import in_level_order
 from regress_core.contract.model import Coefficient
 from regress_core.contract.tables import ResultCell, ResultColumn, ResultTable
 from regress_core.export.rounded import BOUNDS_ROW_ABOVE
@@ -24,7 +25,7 @@ def group_table(report: Report) -> ResultTable:
     A few groups stand side by side. More have a row each, and a page for each parameter.
     """
     figures = [group.figures for group in report.groups]
-    terms = list(dict.fromkeys(term for own in figures for term in own))
+    terms = in_level_order(dict.fromkeys(term for own in figures for term in own), str)
     lay_out = _side_by_side if len(figures) <= MOST_SIDE_BY_SIDE else _row_by_row
     columns, rows = lay_out(report.groups, figures, terms)
     name = report.coding.group.name if report.coding.group else ""

@@ -1,9 +1,11 @@
 """The layout of models side by side, and of the tests between them."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from regress_core.base.formatting import format_spread, format_statistic
+from regress_core.base.term_order import in_level_order
 from regress_core.contract.model import Coefficient
 from regress_core.contract.tables import ResultCell, ResultColumn, ResultTable
 from regress_core.validation.compare import Beside, Comparison
@@ -44,7 +46,7 @@ def _estimate_table(comparison: Comparison) -> ResultTable:
             about.setdefault(each.title, {})[key] = ResultCell(each.value, text, each.description)
         if kinds - {"classical"}:
             about.setdefault("Standard errors", {})[key] = ResultCell(fit.errors, fit.errors or "")
-        for term, coefficient in fit.coefficients.items():
+        for term, coefficient in in_level_order(fit.coefficients.items(), itemgetter(0)):
             terms.setdefault(term, {})[key] = _estimate(coefficient)
     blank = {column.key: ResultCell(None, "") for column in columns}
     rows = [blank | cells | {"term": name} for name, cells in (*about.items(), *terms.items())]

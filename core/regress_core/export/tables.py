@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from regress_core.base.formatting import format_spread, format_statistic
+from regress_core.base.term_order import in_level_order
 from regress_core.contract.model import Coefficient
 from regress_core.contract.tables import ResultCell, ResultColumn, ResultTable
 from regress_core.export.equations.tidying import shown_coefficients
@@ -108,7 +109,7 @@ def estimate_table(report: Report) -> ResultTable:
     """The coefficients or, with groups, those of each."""
     if report.groups:
         return group_table(report)
-    table = coefficient_table(shown_coefficients(report))
+    table = coefficient_table(in_level_order(shown_coefficients(report), lambda row: row.term))
     if not report.summary.z_tests:
         return table
     columns = [replace(c, title="z") if c.key == "t_value" else c for c in table.columns]

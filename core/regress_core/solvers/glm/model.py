@@ -9,6 +9,7 @@ import numpy as np
 from regress_core.base import Array
 from regress_core.base.formatting import format_number
 from regress_core.base.task import Task
+from regress_core.base.term_order import in_level_order
 from regress_core.contract.data import Data
 from regress_core.contract.estimates import Estimates, t_quantile
 from regress_core.contract.loss import Loss, Residuals
@@ -168,7 +169,7 @@ class GlmModel(Model):
                 "lower": grown(row.lower),
                 "upper": grown(row.upper),
             }
-            for row in coefficients
+            for row in in_level_order(coefficients, lambda row: row.term)
             if row.term != INTERCEPT
         ]
         caption = f"What one more unit of a term multiplies the {ratio.split()[0].lower()} by."
