@@ -16,6 +16,7 @@ from regress_core.prediction.calibration import Root, can_invert
 DETECTION, QUANTIFICATION = 3.3, 10
 FEWEST_BLANKS = 3
 STRAIGHT = 1e-9
+LEAST_HELD = 0.05  # of the highest x; below it, the intercept is taken for a calibration's blank
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Limits:
     """A line's limits of detection and quantification: 3.3 and 10 s / |slope|. `s_name` names s.
 
     `standard_addition` is the root at y = 0, if that is negative: minus what the sample held.
+    It has a sentence only if it is clear of zero and not small beside the `highest` x.
     """
 
     group: str | None
@@ -33,13 +35,17 @@ class Limits:
     slope: float
     level: float
     standard_addition: Root | None
+    highest: float
 
     @property
     def sentences(self) -> list[str]:
         lead = "" if self.group is None else f"“{self.group}”: "
         lod, loq, s = (format_number(each, 3) for each in (self.lod, self.loq, self.s))
         lines = [f"{lead}LOD {lod} and LOQ {loq}: 3.3 and 10 s/slope, with s = {s}, {self.s_name}."]
-        if (root := self.standard_addition) and root.lower is not None and root.upper is not None:
+        root = self.standard_addition
+        if root is None or root.lower is None or root.upper is None:
+            return lines
+        if root.upper < 0 and -root.x >= LEAST_HELD * self.highest:
             held, low, high = format_interval(-root.x, -root.upper, -root.lower)
             lines.append(
                 f"{lead}If x was added to a sample (standard addition), it held {held} "
@@ -49,6 +55,7 @@ class Limits:
 
     def to_dict(self) -> dict[str, Any]:
         document: dict[str, Any] = strict_json(asdict(self))
+        del document["highest"]
         return document
 
 
@@ -66,7 +73,9 @@ def _limits(fit: Fit, group: str | None, level: float) -> Limits | None:
     root = -float(fit.predict_coded(np.zeros((1, 1)))[0]) / slope
     lod, loq = (times * s / abs(slope) for times in (DETECTION, QUANTIFICATION))
     addition = _around_root(fit, root, slope, level) if root < 0 else None
-    return Limits(group, lod, loq, s, s_name, slope, level, addition)
+    return Limits(
+        group, lod, loq, s, s_name, slope, level, addition, fit.dataset.coding.features[0].high
+    )
 
 
 def _slope_of_standards(fit: Fit) -> float | None:
