@@ -1,5 +1,7 @@
 """Every check of a fit that needs no validation."""
 
+import math
+
 from regress_core.base.formatting import quoted
 from regress_core.base.task import Task
 from regress_core.diagnostics.pattern import can_seek_pattern
@@ -17,6 +19,7 @@ from regress_core.diagnostics.underfit import find_underfit
 from regress_core.fitting.fit import Fit
 from regress_core.fitting.groups import by_groups
 from regress_core.fitting.members import members_of, own_fits
+from regress_core.host.guard import checked_estimates
 from regress_core.project.findings import CHECK_NAMES, Checks, Finding, FindingKind
 
 LEVERAGE_ROWS = 100_000  # above it, leverage would cost as much as the fit
@@ -79,7 +82,22 @@ def _check(fit: Fit, task: Task, whole: Fit | None = None) -> Checks:
         found["influence"] = find_influence(fit, residuals)
     if len(factors := residuals.variance_inflation if few else _sample_inflation(fit, task)) > 1:
         found["collinearity"] = find_collinearity(fit, factors)
-    return Checks(tuple(filter(None, found.values())), tuple(found))
+    return Checks(tuple(filter(None, found.values())), tuple(found), _undetermined(fit))
+
+
+def _undetermined(fit: Fit) -> tuple[str, ...]:
+    """Residuals can look perfect while a parameter could be almost anything."""
+    estimates = checked_estimates(fit.method, fit.model)
+    loose = {*(estimates.undetermined if estimates else ())}
+    names = [
+        row.term
+        for row in fit.summary.coefficients
+        if row.term in loose or row.lower == -math.inf or row.upper == math.inf
+    ]
+    if not names:
+        return ()
+    values = "that value" if len(names) == 1 else "those values"
+    return (f"The data do not pin down {quoted(names)}, so do not rely on {values}.",)
 
 
 def _sample_inflation(fit: Fit, task: Task) -> dict[str, float]:

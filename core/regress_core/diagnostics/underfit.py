@@ -6,6 +6,7 @@ from regress_core.base.chunks import SAMPLE_ROWS
 from regress_core.base.formatting import quoted
 from regress_core.base.task import Task
 from regress_core.contract.data import Data
+from regress_core.diagnostics.dose_response import fit_dose_response
 from regress_core.diagnostics.pattern import (
     BETTER_RMSE_RATIO,
     FALSE_ALARM_RATE,
@@ -25,6 +26,7 @@ from regress_core.fitting.automatic import set_params
 from regress_core.fitting.fit import Fit
 from regress_core.fitting.held_out import held_out_values
 from regress_core.fitting.loss import LossFunction, declared_loss, training_loss
+from regress_core.fitting.members import own_fits
 from regress_core.project.findings import Finding, Remedy
 
 # For a method that has no terms of its own to add to.
@@ -37,7 +39,7 @@ def find_underfit(fit: Fit, task: Task, n_groups: int = 1) -> Finding | None:
     pattern = find_pattern(fit, task)
     if pattern is None or pattern.p_value * n_groups >= FALSE_ALARM_RATE:
         return None
-    remedy = _choose_remedy(fit, pattern, task.quiet())
+    remedy = _choose_remedy(fit, pattern, n_groups, task.quiet())
     cut = min(1 - pattern.rmse_ratio, 0.99)
     text = f"Underfits: {_describe(pattern, fit.dataset.data)} would cut the scatter by {cut:.0%}."
     return Finding("underfit", text, remedies=(remedy,) if remedy else ())
@@ -55,11 +57,15 @@ def _describe(pattern: Pattern, data: Data) -> str:
     }[pattern.shape]
 
 
-def _choose_remedy(fit: Fit, pattern: Pattern, task: Task) -> Remedy | None:
+def _choose_remedy(fit: Fit, pattern: Pattern, n_groups: int, task: Task) -> Remedy | None:
     """The first rival that removes `pattern` or, failing that, the closest if it is 5% closer."""
     dataset, loss = bounded(fit.dataset, SAMPLE_ROWS), declared_loss(fit)
     enough = BETTER_RMSE_RATIO**2 * _mean_loss(fit, loss, task)
     least, closest = enough, None
+    if loss is None and (dose_response := fit_dose_response(fit, task, in_group=n_groups > 1)):
+        offer, curves = dose_response
+        if _mean_loss(curves, loss, task) <= enough and not _any_pattern(curves, task):
+            return offer
     for remedy in _remedies(fit, pattern, other_methods=loss is None):
         rival = fit_rival(fit, remedy, dataset, task)
         if rival is None or (left := _mean_loss(rival, loss, task)) > enough:
@@ -69,6 +75,12 @@ def _choose_remedy(fit: Fit, pattern: Pattern, task: Task) -> Remedy | None:
         if left < least:
             least, closest = left * BETTER_RMSE_RATIO**2, remedy
     return closest
+
+
+def _any_pattern(fit: Fit, task: Task) -> bool:
+    members = own_fits(fit)
+    patterns = (find_pattern(each, task) for each in members)
+    return any(each and each.p_value * len(members) < FALSE_ALARM_RATE for each in patterns)
 
 
 def _is_removed(pattern: Pattern, left: Pattern | None) -> bool:

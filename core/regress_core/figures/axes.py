@@ -5,18 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from regress_core.base import Array
-from regress_core.base.chunks import sample_positions
 from regress_core.contract.data import Data
 from regress_core.contract.views import Axis
 from regress_core.figures.predictor_values import CURVE_POINTS, trace_of
 from regress_core.figures.views import FitView
 from regress_core.fitting.coding import Coder
 from regress_core.fitting.dataset import Dataset
+from regress_core.fitting.dilution import survey_doses
 from regress_core.project.style import FigureStyle
 
-FEWEST_STEPS = 5
-LEAST_RATIO = 100
-UNEVENNESS = 0.15  # the share of the axis by which a value may stray from a geometric series
 ZERO_GAP = 0.2  # between zero and the least value, as a share of the span of the others
 
 
@@ -26,7 +23,7 @@ def x_axis_of(dataset: Dataset, view: FitView, style: FigureStyle) -> Axis:
     coder = view.along
     if style.x_axis == "linear" or not can_be_log(view, coder):
         return coder.axis
-    least, geometric = _survey(dataset, coder)
+    least, geometric = survey_doses(dataset, coder)
     if style.x_axis == "auto" and not geometric:
         return coder.axis
     gap = max((coder.high / least) ** ZERO_GAP, 1.2)
@@ -49,7 +46,7 @@ def trace_along(dataset: Dataset, coder: Coder, axis: Axis) -> tuple[Array, Arra
     """Like `trace_of`, but even on a log axis, where zero is a short line set apart."""
     if axis.scale != "log":
         return trace_of(coder)
-    least = _survey(dataset, coder)[0]
+    least = survey_doses(dataset, coder)[0]
     values = np.geomspace(least, coder.high, CURVE_POINTS)
     if axis.zero is None:
         return values, values
@@ -86,22 +83,3 @@ def _survey_groups(data: Data, column: int, coder: Coder, n_groups: int) -> Arra
     np.fmin.at(ends[1], groups[values > 0], values[values > 0])
     np.fmax.at(ends[2], groups, values)
     return ends
-
-
-def _survey(dataset: Dataset, coder: Coder) -> tuple[float, bool]:
-    column = dataset.coding.names.index(coder.coded_names[0])
-    return dataset.data.cached(_survey_column, column, coder)
-
-
-def _survey_column(data: Data, column: int, coder: Coder) -> tuple[float, bool]:
-    """The least positive value, and whether the values run geometrically over decades."""
-    values = coder.decode(data.x[:, column])
-    least = coder.low if coder.low > 0 else float(values[values > 0].min())
-    if coder.low < 0 or coder.high <= LEAST_RATIO * least:
-        return least, False
-    sample = values[sample_positions(len(values))]
-    steps = np.log(np.unique(sample[sample > 0]))
-    if len(steps) < FEWEST_STEPS:
-        return least, False
-    even = np.linspace(steps[0], steps[-1], len(steps))
-    return least, bool(np.abs(steps - even).max() < UNEVENNESS * np.ptp(steps))
