@@ -27,6 +27,7 @@ from regress_core.project.gaps import GapRule
 from regress_core.project.project import Project, Source
 from regress_core.project.replicates import find_stack, suggest_for
 from regress_core.project.roles import Roles, Transform, WeightRule
+from regress_core.project.trials_column import choose_with_trials
 from regress_core.project.validation import Repeats, Validation
 from regress_core.sheet.filtering import checked_filter
 from regress_core.sheet.names import find_name
@@ -55,6 +56,8 @@ def start_project(
     target: str | None,
     features: Names | None,
     task: Task,
+    seeks_trials: bool = False,
+    /,
     *,
     weights: str | None = None,
     weight_rule: WeightRule | None = None,
@@ -76,7 +79,10 @@ def start_project(
     test: "TableLike | None" = None,
     **read_options: Any,
 ) -> Started:
-    """These are the keywords that `fit` and `compare` share. `fit` says what they mean."""
+    """These are the keywords that `fit` and `compare` share. `fit` says what they mean.
+
+    If it `seeks_trials`, a column may take that role by its name.
+    """
     validation = parse_validation(cv, repeats, has_test=test is not None)
     opened = open_table(data, read_options, task)
     test_table = None if test is None else read(test, task=task.quiet(), **read_options)
@@ -105,12 +111,14 @@ def start_project(
         rows = (width * rows[:, None] + np.arange(width)).ravel()
 
     table = sheet.table
-    chosen, more = _choose_roles(table, target, names, others, weight_rule, transforms, reference)
+    chosen, more = _choose_roles(
+        table, target, names, others, weight_rule, transforms, reference, seeks_trials
+    )
     choices = {
         "roles": chosen,
         "excluded": RowSet.of(table.ids_of(rows)),
         "where": checked_filter(table, where or "", check_labels=check_labels),
-        "method": default_method(table.column(chosen.target), len(chosen.features)),
+        "method": default_method(table.column(chosen.target), len(chosen.features), chosen.others),
         "gaps": gaps,
         "validation": validation or Validation(repeats=repeats or "auto"),
     }
@@ -177,13 +185,22 @@ def _choose_roles(
     weight_rule: WeightRule | None,
     transforms: Mapping[str, Transform] | None,
     reference: Mapping[str, str] | None,
+    seeks_trials: bool,
 ) -> tuple[Roles, tuple[str, ...]]:
     """With sentences on the columns that were passed over."""
     found = {role: _role_column(table, role, name) for role, name in others.items()}
-    choice, found = choose_with_errors(table, target, features, found, weighted=bool(weight_rule))
+    by_column = {table.column(str(name)).name: how for name, how in (transforms or {}).items()}
+    quantal = (
+        seeks_trials and not weight_rule and choose_with_trials(table, target, features, found)
+    )
+    if quantal and by_column.keys() <= {*quantal[0].features}:
+        choice, found = quantal
+    else:
+        choice, found = choose_with_errors(
+            table, target, features, found, weighted=bool(weight_rule)
+        )
     if "weights" in found and (refusal := refusal_as_weights(found["weights"], choice.target)):
         raise InputError(refusal)
-    by_column = {table.column(str(name)).name: how for name, how in (transforms or {}).items()}
     if unused := [name for name in by_column if name not in (choice.target, *choice.features)]:
         raise InputError(f"Cannot transform {quoted(unused)}: not the target or a predictor.")
     fields = {

@@ -23,6 +23,7 @@ from regress_core.api.method_choice import (
     notes_for,
     predictors_of,
     preset_values,
+    takes_trials,
 )
 from regress_core.api.ranking import Ranking
 from regress_core.api.regression import Regression
@@ -99,7 +100,10 @@ def fit(
     - The fields of `ReadOptions`, such as `encoding` and `sheet`.
     """
     task, params = task or Task(), params or {}
-    project, validation, frame = start_project(data, target, features, task.part(0, 0.2), **options)
+    reading, seeks_trials = task.part(0, 0.2), takes_trials(method, params)
+    project, validation, frame = start_project(
+        data, target, features, reading, seeks_trials, **options
+    )
     chosen = default_registry().method(method) if method else method_for(project, params)
     check_declared(project.analysis.roles, [chosen])
     choices = {
@@ -164,12 +168,16 @@ def compare(
     """
     task, registry = task or Task(), default_registry()
     reading = task.part(0, 0.05)
-    project, validation, _ = start_project(data, target, features, reading, cv=cv, **options)
+    candidates = [methods] if isinstance(methods, str) else methods
+    asked = [(each, {}) if isinstance(each, str) else each for each in candidates]
+    seeks_trials = all(takes_trials(*each) for each in asked)
+    project, validation, _ = start_project(
+        data, target, features, reading, seeks_trials, cv=cv, **options
+    )
     if validation is None:
         raise InputError("Methods cannot be compared without validation.")
     table, shared = project.table, project.analysis
-    candidates = [methods] if isinstance(methods, str) else methods
-    named = [("", _analysis_of(candidate, shared)) for candidate in candidates]
+    named = [("", _analysis_of(*each, shared)) for each in asked]
     beside = range(len(named))
     named = named or analyses_for_all(table, shared, registry.methods())
     analyses = [analysis for _, analysis in named]
@@ -198,9 +206,8 @@ def _warnings_on_data(project: Project, analyses: Sequence[Analysis], task: Task
     return list(dict.fromkeys([*prepare_dataset(table, scope, task).warnings, *on_columns]))
 
 
-def _analysis_of(candidate: Candidate, shared: Analysis) -> Analysis:
+def _analysis_of(method_id: str, values: Mapping[str, Any], shared: Analysis) -> Analysis:
     """A mistyped id or parameter is refused now, and not after the other methods have run."""
-    method_id, values = (candidate, {}) if isinstance(candidate, str) else candidate
     method = default_registry().method(method_id)
     with guarded(method):
         params = parse_params(method.params, values).model_dump(mode="json", exclude_unset=True)

@@ -7,7 +7,7 @@ from regress_core.base.errors import InputError
 from regress_core.base.formatting import quoted
 from regress_core.contract.method import Method
 from regress_core.contract.preset import as_presets
-from regress_core.contract.role import OWN_ROLES
+from regress_core.contract.role import OWN_ROLES, TRIALS
 from regress_core.host.registry import default_registry
 from regress_core.project.analysis import Analysis, default_method
 from regress_core.project.naming import named_predictors
@@ -20,9 +20,16 @@ from regress_core.sheet.names import find_name
 def method_for(project: Project, params: Mapping[str, Any]) -> Method:
     """The default. Terms count as several predictors, even if they are all of one column."""
     registry, analysis = default_registry(), project.analysis
-    of_several = registry.method(default_method(project.table.column(analysis.roles.target), 2))
+    target = project.table.column(analysis.roles.target)
+    of_several = registry.method(default_method(target, 2, analysis.roles.others))
     has_terms = of_several.naming and of_several.naming.parameter in params
     return of_several if has_terms else registry.method(analysis.method)
+
+
+def takes_trials(method: str | None, params: Mapping[str, Any]) -> bool:
+    """Whether what was asked for leaves room for a model of events out of trials."""
+    declared = not method or TRIALS in default_registry().method(method).roles
+    return declared and params.get("family", "auto") in ("auto", "binomial")
 
 
 def notes_for(

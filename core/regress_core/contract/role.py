@@ -40,3 +40,11 @@ GROUP = Role("group", description="One fit for each of its values, side by side.
 
 # Those that Regress declares, for every method.
 OWN_ROLES = (GROUP, WEIGHTS, SIGMA, SIGMA_X, CLUSTER)
+
+# A method must declare this one, but Regress finds its column.
+TRIALS = Role(
+    "trials",
+    description="How many tries each count of events is out of. "
+    "The model is then of the probability.",
+    is_size=True,
+)

@@ -8,16 +8,19 @@ from typing import Any
 
 from regress_core.base.formatting import format_number
 from regress_core.contract.params import Params
-from regress_core.contract.role import SIGMA, SIGMA_X
+from regress_core.contract.role import SIGMA, SIGMA_X, TRIALS
 from regress_core.contract.schema import ParamField, read_fields
 from regress_core.fitting.fit import Fit
+from regress_core.project.analysis import default_method
 from regress_core.project.error_columns import is_named_as_error
 from regress_core.project.findings import AutomaticChoice, Remedy
+from regress_core.project.roles import Roles
+from regress_core.project.trials_column import is_named_as_trials
 
 
 def automatic_choices(fit: Fit) -> tuple[AutomaticChoice, ...]:
     """Those of validation are in `Validated.choices`."""
-    return (*_found_sigma(fit), *_chosen_by_method(fit))
+    return (*_found_sigma(fit), *_found_trials(fit), *_chosen_by_method(fit))
 
 
 @cache
@@ -57,7 +60,6 @@ def _found_sigma(fit: Fit) -> Iterator[AutomaticChoice]:
     roles = fit.dataset.roles
     if not (roles.sigma and is_named_as_error(roles.sigma, roles.target, "y")):
         return
-    words = ["--target", roles.target, *(w for f in roles.features for w in ("--feature", f))]
     change = {"roles": {"others": roles.unweighted().others}}
     columns = [roles.others[role.name] for role in (SIGMA, SIGMA_X) if role.name in roles.others]
     yield AutomaticChoice(
@@ -65,5 +67,29 @@ def _found_sigma(fit: Fit) -> Iterator[AutomaticChoice]:
         "Known σ",
         " and ".join(columns),
         "Such a name marks standard errors, so the more precise rows count for more.",
-        (Remedy("Fit without σ", change, option=shlex.join(words)),),
+        (Remedy("Fit without σ", change, option=_naming(roles)),),
     )
+
+
+def _found_trials(fit: Fit) -> Iterator[AutomaticChoice]:
+    roles = fit.dataset.roles
+    total = roles.others.get(TRIALS.name)
+    if not (total and is_named_as_trials(total, roles.target)):
+        return
+    change = {
+        "method": default_method(fit.dataset.table.column(roles.target), len(roles.features)),
+        "roles": {"others": roles.assign(TRIALS.name, None).others},
+    }
+    yield AutomaticChoice(
+        TRIALS.name,
+        TRIALS.label,
+        total,
+        f"Such a name marks the number that “{roles.target}” is out of, so a proportion is fitted.",
+        (Remedy("Fit without trials", change, option=_naming(roles)),),
+    )
+
+
+def _naming(roles: Roles) -> str:
+    """The options that name the target and the predictors, after which no role is looked for."""
+    features = (word for name in roles.features for word in ("--feature", name))
+    return shlex.join(["--target", roles.target, *features])

@@ -1,7 +1,7 @@
 """Everything that the user chooses about a fit."""
 
 import json
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from textwrap import shorten
 from typing import Any, NamedTuple, get_args
 
@@ -9,7 +9,7 @@ from pydantic import Field
 
 from regress_core.base import Frozen
 from regress_core.base.formatting import count, listing
-from regress_core.contract.role import GROUP, OWN_ROLES, SIGMA, SIGMA_X, Role
+from regress_core.contract.role import GROUP, OWN_ROLES, SIGMA, SIGMA_X, TRIALS, Role
 from regress_core.project.gaps import GapRule
 from regress_core.project.roles import WEIGHT_RULES, Roles, Transform
 from regress_core.project.style import FigureStyle
@@ -106,8 +106,8 @@ class Analysis(Frozen):
         return Scope(self.roles.only([role.name for role in used]), used, self.excluded, self.where)
 
 
-def default_method(target: Column, n_predictors: int) -> str:
-    if target.kind == "category" or is_yes_or_no(target):
+def default_method(target: Column, n_predictors: int, roles: Collection[str] = ()) -> str:
+    if target.kind == "category" or is_yes_or_no(target) or TRIALS.name in roles:
         return "glm"
     if n_predictors == 1:
         return "linear"

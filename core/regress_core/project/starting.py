@@ -15,6 +15,7 @@ from regress_core.project.project import Project, Source
 from regress_core.project.removals import describe_removals
 from regress_core.project.replicates import suggest_for
 from regress_core.project.roles import Roles
+from regress_core.project.trials_column import choose_with_trials
 from regress_core.sheet.column_steps import ChangeColumns, Retype
 from regress_core.sheet.editing import blank_sheet
 from regress_core.sheet.rows import RowSet
@@ -29,9 +30,9 @@ def start_project(sheet: Sheet, source: Source) -> Project:
         found = suggest_for(sheet.unstacked.table, stack)
         others = {GROUP.name: stack.grouping} if stack.grouping else {}
     else:
-        found, others = choose_with_errors(table)
+        found, others = choose_with_trials(table) or choose_with_errors(table)
     roles = Roles(target=found.target, features=found.features, others=others)
-    method = default_method(table.column(found.target), len(found.features))
+    method = default_method(table.column(found.target), len(found.features), others)
     analysis = Analysis(roles=roles, method=method)
     return Project(sheet, analysis, replace(source, notes=found.notes))
 

@@ -249,11 +249,17 @@ def compare(
 def analyses_for_all(
     table: Table, like: Analysis, methods: Iterable[Method | MethodInfo]
 ) -> list[tuple[str, Analysis]]:
-    """For "Try all methods": each method that suits the roles of `like`, at its defaults."""
+    """For "Try all methods": each method that suits the roles of `like`, at its defaults.
+
+    A model of a rate or a proportion can be ranked only beside others of the same.
+    """
+    by_id = {method.id: method for method in methods}
+    sizes = like.scope(by_id[like.method].roles).sizes if like.method in by_id else []
     return [
         (method.title, like.changed(method=method.id, params={}))
-        for method in methods
+        for method in by_id.values()
         if is_worth_trying(method, like.roles, table)
+        and (not sizes or like.scope(method.roles).sizes == sizes)
     ]
 
 

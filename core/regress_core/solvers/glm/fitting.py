@@ -14,7 +14,7 @@ from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.contract.estimates import likelihood_criteria, row_lengths
 from regress_core.contract.model import Statistic
-from regress_core.contract.role import CLUSTER
+from regress_core.contract.role import CLUSTER, TRIALS
 from regress_core.solvers.errors import ErrorChoice, Linearized, choose_covariance
 from regress_core.solvers.errors.checks import FALSE_ALARM_RATE
 from regress_core.solvers.errors.choice import MATERIAL_CHANGE
@@ -28,7 +28,6 @@ from regress_core.solvers.glm.families import (
 from regress_core.solvers.glm.model import GlmModel, pearson_residuals
 from regress_core.solvers.glm.newton import MAX_STEPS, Problem, Solution
 from regress_core.solvers.glm.outcomes import (
-    TRIALS,
     FamilyChoice,
     Outcomes,
     guess_family,

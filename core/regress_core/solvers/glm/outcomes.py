@@ -9,7 +9,7 @@ from regress_core.base import Array
 from regress_core.base.errors import InputError
 from regress_core.base.formatting import format_number
 from regress_core.contract.data import Data
-from regress_core.contract.role import Role
+from regress_core.contract.role import TRIALS, Role
 from regress_core.solvers.glm.families import FamilyName
 
 FamilyChoice: TypeAlias = Literal["auto", "binomial", "poisson", "negative-binomial", "gamma"]
@@ -18,12 +18,6 @@ EXPOSURE = Role(
     "exposure",
     description="The time, area or population over which each count was made. "
     "The model is then of the rate.",
-    is_size=True,
-)
-TRIALS = Role(
-    "trials",
-    description="How many tries each count of events is out of. "
-    "The model is then of the probability.",
     is_size=True,
 )
 ROUNDING = 1e-9
