@@ -46,8 +46,9 @@ from regress_core.sheet.sheet import Sheet
 from regress_core.sheet.stacking import Stack
 from regress_core.sheet.table import Table
 from regress_core.storage.files import load_project
-from regress_core.validation.compare import NOT_SHARED, analyses_for_all
+from regress_core.validation.compare import analyses_for_all
 from regress_core.validation.compare import compare as compare_analyses
+from regress_core.validation.entrants import NOT_SHARED
 
 Candidate: TypeAlias = str | tuple[str, Mapping[str, Any]]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from regress_core.export.html import tables_in_notebook
 from regress_core.export.table_styles import TableStyle, write_tables
 from regress_core.export.tables import tables_of_comparison
-from regress_core.validation.compare import Comparison
+from regress_core.validation.comparison import Comparison
 
 
 class Ranking(Comparison):

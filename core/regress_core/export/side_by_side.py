@@ -8,7 +8,7 @@ from regress_core.base.formatting import format_spread, format_statistic
 from regress_core.base.term_order import in_level_order
 from regress_core.contract.model import Coefficient
 from regress_core.contract.tables import ResultCell, ResultColumn, ResultTable
-from regress_core.validation.compare import Beside, Comparison
+from regress_core.validation.comparison import Beside, Comparison
 
 CAPTION = "Estimate ± standard error, on the rows that all the models can use."
 LONG_NAME = 40

@@ -14,7 +14,7 @@ from regress_core.export.side_by_side import side_by_side_tables
 from regress_core.fitting.derived import Derived
 from regress_core.fitting.metrics import METRIC_DESCRIPTIONS, METRIC_TITLES
 from regress_core.fitting.report import Report
-from regress_core.validation.compare import Comparison, Entry
+from regress_core.validation.comparison import Comparison, Entry
 from regress_core.validation.scores import share_a_loss
 from regress_core.validation.validate import Validated
 

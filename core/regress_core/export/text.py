@@ -21,7 +21,7 @@ from regress_core.prediction.calibration import Calibration
 from regress_core.prediction.reasons import write_value
 from regress_core.project.findings import AutomaticChoice, Checks, Remedy
 from regress_core.sheet.table import Table
-from regress_core.validation.compare import Comparison
+from regress_core.validation.comparison import Comparison
 from regress_core.validation.validate import Validated
 
 

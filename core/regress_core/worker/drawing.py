@@ -13,7 +13,7 @@ from regress_core.figures import can_be_log, choose_view
 from regress_core.figures.figure import Figure
 from regress_core.figures.looks import LegendEntry, list_series
 from regress_core.project.analysis import Analysis
-from regress_core.validation.compare import Comparison
+from regress_core.validation.comparison import Comparison
 from regress_core.worker.workbench import Workbench
 
 

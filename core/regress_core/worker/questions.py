@@ -16,7 +16,8 @@ from regress_core.prediction.rows import with_labels
 from regress_core.project.analysis import Analysis
 from regress_core.reading.table_file import TableFile
 from regress_core.sheet.table import Column, Table
-from regress_core.validation.compare import Comparison, compare
+from regress_core.validation.compare import compare
+from regress_core.validation.comparison import Comparison
 from regress_core.validation.held_out import HeldOut
 from regress_core.validation.learning import LearningCurve, learning_curve
 from regress_core.validation.sweep import Sweep, sweep

@@ -16,7 +16,8 @@ from regress_core.figures.curves import Pinned
 from regress_core.fitting.run import Result, run
 from regress_core.host.registry import Registry
 from regress_core.project.project import Pin, Project
-from regress_core.validation.compare import Comparison, compare
+from regress_core.validation.compare import compare
+from regress_core.validation.comparison import Comparison
 from regress_core.validation.validate import Validated, cross_validate, validate
 
 

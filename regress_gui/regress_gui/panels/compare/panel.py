@@ -10,7 +10,8 @@ from regress_core.contract.tables import ResultCell
 from regress_core.export.side_by_side import CAPTION
 from regress_core.export.tables import comparison_notes, comparison_table
 from regress_core.project.project import Pin
-from regress_core.validation.compare import Comparison, Entry, analyses_for_all
+from regress_core.validation.compare import analyses_for_all
+from regress_core.validation.comparison import Comparison, Entry
 from regress_core.worker.questions import comparison_of
 from regress_gui.panels.asking_panel import AskingPanel
 from regress_gui.panels.compare.side_by_side import SideBySide

@@ -6,7 +6,7 @@ from textwrap import fill
 from PySide6.QtWidgets import QWidget
 
 from regress_core.export.side_by_side import side_by_side_tables
-from regress_core.validation.compare import Comparison
+from regress_core.validation.comparison import Comparison
 from regress_gui.widgets.labels import Label, notice
 from regress_gui.widgets.layouts import STRETCH, boxed, column
 from regress_gui.widgets.result_table import ResultGrid
