@@ -26,10 +26,7 @@ LEVERAGE_ROWS = 100_000  # above it, leverage would cost as much as the fit
 INFLATION_ROWS = 10_000
 MOST_GROUPS = 100
 FEWEST_ROWS = 8
-NOT_CONVERGED = (
-    "The fit stopped before it converged, so the model may do better than this. "
-    "Let it converge before you judge it."
-)
+NOT_CONVERGED = "The fit did not converge, so it has not been checked."
 
 
 def check_fit(fit: Fit, task: Task | None = None) -> Checks:

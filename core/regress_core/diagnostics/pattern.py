@@ -31,7 +31,7 @@ from regress_core.sheet.moments import DAY
 Shape: TypeAlias = Literal["line", "curve", "product", "season", "means"]
 
 FALSE_ALARM_RATE = 0.01
-BETTER_RMSE_RATIO = 0.95
+BETTER_RMSE_RATIO, BETTER_FOR_YES_OR_NO = 0.95, 0.99
 FEWEST_ROWS = 6
 CONFIRMED_FROM_ROWS = 16  # in fewer, a bend and uneven scatter cannot be told apart
 RATE_IF_UNEVEN = 0.002
@@ -70,7 +70,7 @@ class Pattern:
 
 @dataclass(frozen=True, eq=False)
 class _Sample:
-    """Rows of a fit, in time order if `timed`. `linear` has the constant, x and fitted values.
+    """Rows of a fit, in time order if `timed`. `linear` has the constant, fitted values and x.
 
     `known_scatter` is that of the residuals, if the model dictates it, as a binomial does.
     """
@@ -84,6 +84,7 @@ class _Sample:
     timed: bool
     n_parameters: int
     known_scatter: float | None
+    better_ratio: float
 
     def holding(self, *more: Array) -> HeldColumns:
         """`linear` and these, weighted."""
@@ -95,8 +96,15 @@ def can_seek_pattern(fit: Fit) -> bool:
     return n_rows >= FEWEST_ROWS and n_rows > _count_terms(fit) + FEWEST_FREEDOM
 
 
+def better_ratio(fit: Fit) -> float:
+    """The share of the RMSE that a rival may leave. No model removes much of a yes or no's."""
+    y = fit.dataset.data.y
+    is_yes_or_no = fit.summary.z_tests and np.isin(y[sample_positions(len(y))], (0, 1)).all()
+    return BETTER_FOR_YES_OR_NO if is_yes_or_no else BETTER_RMSE_RATIO
+
+
 def find_pattern(fit: Fit, task: Task) -> Pattern | None:
-    """The rival with the lowest BIC, among those that are better at 1% and by 5% in RMSE."""
+    """The rival with the lowest BIC, among those that are better at 1% and by `better_ratio`."""
     fitted = fit.predict_used_transformed(task.quiet())
     residuals = residuals_from(fit, fitted, task.quiet())
     if not can_seek_pattern(fit) or is_rounding(residuals.values, fitted):
@@ -117,6 +125,7 @@ def find_pattern(fit: Fit, task: Task) -> Pattern | None:
         data.calendar is not None,
         _count_terms(fit),
         1 / largest if fit.summary.z_tests and not residuals.normal else None,
+        better_ratio(fit),
     )
     # One wild row must not pass for a bend. But to clip a skewed kind would move its mean.
     limit = CLIPPED_AT_MEDIANS * np.median(np.abs(sample.residuals)) if residuals.normal else 1
@@ -138,7 +147,7 @@ def find_pattern(fit: Fit, task: Task) -> Pattern | None:
     misses = residuals_from(fit, held_out, task.quiet()).values[rows]
     gain = (1 - pattern.rmse_ratio**2) * min((values @ values) / (misses @ misses), 1)
     pattern = replace(pattern, rmse_ratio=math.sqrt(1 - gain))
-    return pattern if pattern.rmse_ratio <= BETTER_RMSE_RATIO else None
+    return pattern if pattern.rmse_ratio <= sample.better_ratio else None
 
 
 def leaves_pattern(fit: Fit, task: Task) -> bool:
@@ -176,8 +185,11 @@ def _rivals(dataset: Dataset, rows: Array, sample: _Sample) -> Iterator[Rival]:
         if data.categories[a] is None or data.categories[a] != data.categories[b]
     ]
     sides = [to_unit_range(column) for column in x.T[:MOST_MULTIPLIED]] if pairs else []
+    held = linear
+    if pairs and sample.known_scatter:  # a link bends the fitted values, so they hold products too
+        held = HeldColumns(np.delete(sample.linear, 1, axis=1) * sample.root_weights[:, None])
     for a, b in pairs:
-        yield Rival("product", (a, b), (sides[a] * sides[b])[:, None], linear, len(pairs))
+        yield Rival("product", (a, b), (sides[a] * sides[b])[:, None], held, len(pairs))
     if data.calendar:
         times = x[:, data.calendar.column]
         for period, length in _seasons(dataset, times).items():
@@ -244,7 +256,7 @@ def _test(rival: Rival, sample: _Sample, residuals: Array) -> tuple[float, Patte
         # Noise that wanders looks like a curve. A supple one soaks the wandering up, and hides it.
         test = test.whitened(with_added=rival.shape == "season" or test.n_added == 1)
     p_value = test.p_value * rival.tries
-    if not (test.rmse_ratio <= BETTER_RMSE_RATIO and p_value < FALSE_ALARM_RATE):
+    if not (test.rmse_ratio <= sample.better_ratio and p_value < FALSE_ALARM_RATE):
         return None
     if sample.known_scatter:
         # A few rows that happen to scatter less than they must would make any trace look large.

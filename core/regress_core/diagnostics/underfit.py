@@ -11,6 +11,7 @@ from regress_core.diagnostics.pattern import (
     BETTER_RMSE_RATIO,
     FALSE_ALARM_RATE,
     Pattern,
+    better_ratio,
     find_pattern,
 )
 from regress_core.diagnostics.rivals import (
@@ -58,9 +59,9 @@ def _describe(pattern: Pattern, data: Data) -> str:
 
 
 def _choose_remedy(fit: Fit, pattern: Pattern, n_groups: int, task: Task) -> Remedy | None:
-    """The first rival that removes `pattern` or, failing that, the closest if it is 5% closer."""
+    """The first rival that removes `pattern` or, failing that, the closest if it gains enough."""
     dataset, loss = bounded(fit.dataset, SAMPLE_ROWS), declared_loss(fit)
-    enough = BETTER_RMSE_RATIO**2 * _mean_loss(fit, loss, task)
+    enough = better_ratio(fit) ** 2 * _mean_loss(fit, loss, task)
     least, closest = enough, None
     if loss is None and (dose_response := fit_dose_response(fit, task, in_group=n_groups > 1)):
         offer, curves = dose_response
@@ -128,9 +129,10 @@ def _additions(fit: Fit, pattern: Pattern) -> Iterator[tuple[str, str]]:
     if pattern.shape == "product":
         yield f"Add {' × '.join(names)}", ":".join(map(write_name, names))
     elif pattern.shape == "season":
-        for trend in ("", f"{Piece(name, 'poly', 3)} + "):
+        for also, trend in (("", ""), (" and a cubic", f"{Piece(name, 'poly', 3)} + ")):
             for harmonics in (1, 2, 4):
-                yield "Add a season", f"{trend}{Piece(name, 'season', harmonics, pattern.period)}"
+                season = Piece(name, "season", harmonics, pattern.period)
+                yield f"Add a season{also}", f"{trend}{season}"
     else:
         yield f"Add {name}²", str(Piece(name, size=2))
         yield f"Add a cubic in {name}", str(Piece(name, "poly", 3))

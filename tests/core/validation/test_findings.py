@@ -253,7 +253,7 @@ def test_no_value_is_recommended_if_none_beats_the_mean(reference_data):
 def test_a_model_is_not_blamed_before_it_has_converged(fit_columns, noisy):
     short = fit_columns(noisy(200), "gradient-descent", {"step": 1e-4, "max_iterations": 20})
     validated = validate(short, Validation())
-    assert not validated.checks.findings and "Let it converge" in validated.verdict.text
+    assert not validated.checks.findings and "has not been checked" in validated.verdict.text
 
 
 def test_with_two_bends_the_remedy_for_the_first_is_no_larger_than_it_needs():
@@ -271,3 +271,12 @@ def test_an_interaction_is_sought_between_two_categories(interaction):
     remedies = [r.label for f in rg.fit(columns).findings for r in f.remedies]
     assert remedies == ["Add drug × diet"] * bool(interaction)
     assert not rg.fit(columns, params={"terms": "drug*diet"}).findings
+
+
+@pytest.mark.parametrize("interaction", [0, 1.8])
+def test_a_logistic_model_is_told_of_an_interaction_that_removes_little_scatter(interaction):
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(2, size=(2, 1500))
+    chance = 1 / (1 + np.exp(1 - a - b + interaction * a * b))
+    fit = rg.fit({"a": a, "b": b, "y": (rng.random(1500) < chance) * 1})
+    assert [r.label for f in fit.findings for r in f.remedies] == ["Add a × b"] * bool(interaction)
