@@ -30,7 +30,6 @@ def test_pins_with_their_own_exclusions_are_drawn_but_hold_no_copy_of_the_data()
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held < 2 * x.nbytes
-    list(compare(sheet.table, [("", now)], now.validation))  # or its imports would be counted
     tracemalloc.start()
     comparing = compare(sheet.table, [("", each) for each in (now, *others)], now.validation)
     assert next(comparing).n_rows == len(x) - 11

@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,11 @@ def members(path):
 def test_a_kept_project_opens_whole(name, tmp_path):
     kept, again = VERSION_2 / f"{name}.regress", tmp_path / "again.regress"
     project = load_project(kept)
-    assert record_tables(project) == EXPECTED[name]["tables"]
+    expected = deepcopy(EXPECTED[name]["tables"])
+    cells = expected["sheet"]["cells"]
+    if "log dose" in cells:  # computed afresh, and each system's logarithm has its own last bit
+        cells["log dose"] = pytest.approx(cells["log dose"], rel=3e-16, abs=0)
+    assert record_tables(project) == expected
 
     save_project(project, again)
     before = members(kept)
