@@ -38,20 +38,20 @@ def test_a_window_outlasts_a_cleaning_another_writer_and_an_early_quit(app, tmp_
 
     app.save_as(path := tmp_path / "work.regress")
 
-    def wait_until_saved(method):  # Windows cannot replace the file while this reads it
-        wait_for(lambda: app.is_idle() and load_project(path).analysis.method == method, 30)
+    def saved_method():  # read between writes, as Windows cannot replace a file that is open
+        return app.window.saver._writer.submit(load_project, path).result().analysis.method
 
     for _ in range(2):  # its own saves are no cause to ask
         app.window.saver.save()
     save = app.window.saver.save
     save(lambda: save_project(load_project(path).with_method("ridge"), path))
-    wait_until_saved("ridge")
+    wait_for(lambda: saved_method() == "ridge", 30)
     for answer, kept in [("Cancel", "ridge"), ("Discard", "basis")]:
         app.menu("Save")
         wait_for(lambda: app.dialog(QMessageBox), 30)
         assert "work.regress has changed" in app.dialog(QMessageBox).text()
         app.answer(answer)
-        wait_until_saved(kept)
+        wait_for(lambda kept=kept: saved_method() == kept, 30)
 
     def quit_while_exporting(target):
         app.menu("Residuals…")
