@@ -74,7 +74,7 @@ def series(n_rows: int, days: int, rng: Rng, *, rho: float = 0, season: float = 
     for row in range(1, n_rows):
         noise[row] += rho * noise[row - 1]
     y = 3 * day / day[-1] + season * np.sin(2 * np.pi * (day / 365.25 + rng.random())) + noise
-    return {"date": np.datetime64("2015-01-01") + day, "y": y}
+    return {"date": np.datetime64("2015-01-01") + day.astype("m8[D]"), "y": y}
 
 
 def saturation(x: rg.Array, rng: Rng) -> Columns:

@@ -14,8 +14,8 @@ def data_of(**columns):
 @pytest.mark.parametrize(
     ("name", "values", "expected"),
     [
-        ("d", np.datetime64("2020-01-01") + np.arange(12), (0, True)),
-        ("d", np.datetime64("2020-01-01") + np.arange(11), None),
+        ("d", np.datetime64("2020-01-01") + np.arange(12, dtype="m8[D]"), (0, True)),
+        ("d", np.datetime64("2020-01-01") + np.arange(11, dtype="m8[D]"), None),
         ("x", np.arange(2020, 1990, -1), (0, True)),
         ("x", 1958 + np.arange(40) / 12, (0, True)),
         ("built_year", np.random.default_rng(0).integers(1900, 2000, 50), (0, False)),

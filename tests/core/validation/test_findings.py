@@ -106,7 +106,7 @@ def test_collinearity_begins_at_a_variance_inflation_of_ten(factor, found):
 def troubled(trouble):
     rng = np.random.default_rng(1)
     x, z, noise = rng.uniform(1, 10, 60), rng.uniform(1, 10, 60), rng.normal(size=60)
-    months = np.datetime64("2020-01-01") + 30 * np.arange(60)
+    months = np.datetime64("2020-01-01") + 30 * np.arange(60, dtype="m8[D]")
     return {
         "curve": {"x": x, "y": 30 * x / (2 + x) + noise / 4},
         "square": {"x": x, "z z": z, "y": x + z**2 / 3 + noise},
