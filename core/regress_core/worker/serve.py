@@ -38,7 +38,8 @@ IMMUNE_SECONDS = 0.1
 def serve(connection: Connection, folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is for the window
     sys.stdout, sys.stderr = sys.stdout or nowhere(), sys.stderr or nowhere()
-    threading.Thread(target=_exit_with_parent, args=(folder,), daemon=True).start()
+    leaving = threading.Thread(target=_exit_with_parent, args=(folder,), daemon=True)
+    leaving.start()
     spool, workbench = Spool(folder, owner=False), Workbench()
     with suppress(EOFError, ConnectionError):
         while True:
@@ -50,7 +51,7 @@ def serve(connection: Connection, folder: Path) -> None:
                 with spool.borrowing():
                     finished = _Run(connection, spool).perform(spool.loads(payload), workbench)
                 connection.send_bytes(spool.dumps(finished))
-    _exit_with_parent(folder)
+    leaving.join()  # on Windows, two threads that removed the folder would block each other
 
 
 class _Run:
