@@ -33,7 +33,7 @@ from regress_gui.widgets.result_card import ResultCard
 from regress_gui.widgets.result_table import ResultGrid
 
 DRAGGING_MS, EARLY_MS = 150, 50
-LONGEST_NAME = 70
+LONGEST_NAME = 100
 
 
 class ResultPanel(Scrolling):
