@@ -47,6 +47,7 @@ ODDS = {
 }
 ACTIONS_BETWEEN_CHECKS = 50
 PATIENCE_SECONDS = 3
+ENDING_SECONDS = 10  # a cancelled job needs its table until its worker has noticed or been killed
 FLAT_GROWTH = 1.1
 NOISE_MB = 5  # the folder is empty or not, by which file happens to be open
 
@@ -235,10 +236,16 @@ def check(app: Driver, outcome: Outcome) -> None:
 
 
 def tables_outliving(app: Driver, shown: WeakSet[Table]) -> list[str]:
-    """Those of earlier files that are still in memory, once another file is open."""
+    """Those of earlier files that stay in memory, once another file is open."""
+
+    def outliving() -> list[str]:
+        gc.collect()
+        return [f"the table {t.name}" for t in shown if t is not app.document.project.table]
+
     app.drop(CASES / "calibration.csv")
-    gc.collect()
-    return [f"the table {each.name}" for each in shown if each is not app.document.project.table]
+    deadline = time.monotonic() + ENDING_SECONDS
+    wait_for(lambda: not outliving() or time.monotonic() > deadline)
+    return outliving()
 
 
 def measure_sizes(app: Driver) -> dict[str, int]:

@@ -15,6 +15,7 @@ from regress_core.contract.views import View
 
 CANCEL = b"cancel"
 NEW_PROJECT = b"project"
+NO_PROJECT = b"no project"
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from regress_core.project.project import Project
-from regress_core.worker.messages import CANCEL, NEW_PROJECT, Request
+from regress_core.worker.messages import CANCEL, NEW_PROJECT, NO_PROJECT, Request
 from regress_core.worker.serve import serve
 from regress_core.worker.spool import Spool
 
@@ -49,6 +49,11 @@ class WorkerProcess:
             self._send(NEW_PROJECT)
             self._send(project)
         self._send(self._spool.dumps(request))
+
+    def drop_project(self) -> None:
+        """Between requests only, as the project's files may go with it."""
+        self._project = None
+        self._send(NO_PROJECT)
 
     def cancel(self) -> None:
         self._send(CANCEL)

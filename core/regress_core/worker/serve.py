@@ -18,6 +18,7 @@ from regress_core.worker.interim import Interims
 from regress_core.worker.messages import (
     CANCEL,
     NEW_PROJECT,
+    NO_PROJECT,
     Failure,
     Finished,
     Partial,
@@ -47,6 +48,9 @@ def serve(connection: Connection, folder: Path) -> None:
             if payload == NEW_PROJECT:
                 spool.forget_names()
                 workbench.adopt(spool.loads(connection.recv_bytes()))
+            elif payload == NO_PROJECT:
+                spool.forget_names()
+                workbench = Workbench()
             elif payload != CANCEL:  # which came too late to matter
                 with spool.borrowing():
                     finished = _Run(connection, spool).perform(spool.loads(payload), workbench)

@@ -44,6 +44,7 @@ class Session(QObject):
         self.settings = Settings()
         self.document = Document(self)
         self.document.opened.connect(self._retry_plugins)
+        self.document.opened.connect(self.background.drop_project)  # it may get no other job
         self.document.changed.connect(self._folder.restore)
         self.live = LiveFit(self.document, self.worker, self)
         self.scoring = Scoring(self)

@@ -78,6 +78,7 @@ class Worker(QObject):
         self._closed = False
         self._started = False
         self._interrupted = False
+        self._project_is_closed = False
         self._grace = QTimer(self, singleShot=True)
         self._grace.timeout.connect(self.restart)
         self._inbox: deque[tuple[WorkerProcess, object]] = deque()
@@ -118,6 +119,11 @@ class Worker(QObject):
         for job in jobs:
             job.on_failure(Failure(f"{job.activity} was stopped.", passing=True))
 
+    def drop_project(self) -> None:
+        """Free the tables that the process holds, once its running job has ended."""
+        self._project_is_closed = True
+        self._advance()
+
     def restart(self) -> None:
         """Replace the process. A job that it was running, and that is still wanted, runs again."""
         self._kill()
@@ -155,6 +161,10 @@ class Worker(QObject):
                 self._grace.start(GRACE_MS)
 
     def _advance(self) -> None:
+        if self._running is None and self._project_is_closed:
+            self._project_is_closed = False
+            if self._process:
+                self._process.drop_project()
         if self._running is None and self._waiting:
             self._start(min(self._waiting.values(), key=lambda waiting: waiting.urgency))
         self.activity_changed.emit()

@@ -52,6 +52,10 @@ class Banner(QFrame):
             offered["Details…"] = lambda: DetailsDialog(self.window(), failure).open()
         self.say(failure.message, "error", offered)
 
+    def hide(self) -> None:
+        clear(self._links)  # a remedy may hold a table that has been closed
+        super().hide()
+
     def _take(self, remedy: Callable[[], object]) -> None:
         if self._dismiss:
             self.hide()
