@@ -25,6 +25,7 @@ from regress_core.solvers.kernels.tuning import weighted
 REWEIGHTINGS = 4
 STEP_LENGTHS = 0.25 ** np.arange(8)
 LAGRANGIAN_PENALTY = 1.0
+LEAST_CURVATURE = 1e-7  # of the most. Newton's step is rounded by about 1e-16 over this
 TINY = 1e-150
 
 
@@ -142,7 +143,7 @@ def _newton_goal(weights: Array, descent: Array, hessian: Array) -> Array:
     With H = AᵀA that is ‖Av − c‖² for c = Aw + A⁻ᵀ·descent, and c is c·1ᵀv on the simplex.
     """
     values, vectors = np.linalg.eigh(hessian)
-    roots = np.sqrt(np.maximum(values, 1e-10 * max(values[-1], descent.max())))
+    roots = np.sqrt(np.maximum(values, LEAST_CURVATURE * max(values[-1], descent.max())))
     matrix = roots[:, None] * vectors.T
     target = matrix @ weights + (descent - weights @ descent) @ vectors / roots
     return least_on_simplex(matrix - target[:, None])

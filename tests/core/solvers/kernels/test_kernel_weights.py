@@ -66,6 +66,14 @@ def test_both_joint_solvers_reach_the_optimum_of_the_stated_problem(weighted):
         assert objective(solution.weights) == pytest.approx(oracle.fun, rel=1e-5)
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_direct_solver_goes_beyond_the_least_tolerance_on_offer(weighted):
+    sample, centres, kernels = joint_problem(weighted)
+    grams, even = StoredGrams([*map(centres.packed, kernels)]), np.full(6, 1 / 6)
+    for penalty in np.linspace(0.1, 2, 20):
+        assert solve_direct(grams, sample, penalty, even, 5e-9, 50, Task()).converged
+
+
 def test_streamed_matrices_act_like_stored_ones(monkeypatch):
     monkeypatch.setattr(kernel_module, "KERNEL_CHUNK_CELLS", 300)
     sample, centres, kernels = joint_problem(weighted=False)
