@@ -26,6 +26,14 @@ def cholesky(symmetric: Array) -> Array:
     return factor
 
 
+def divide_by_factor(factor: Array, vector: Array) -> Array:
+    """(LLᵀ)⁻¹ · vector."""
+    size, solved = len(factor), np.array(vector, dtype=float)
+    for transposed in (b"N", b"T"):
+        _call("blas", "dtrsv", b"L", transposed, b"N", size, factor, size, solved, 1)
+    return solved
+
+
 def invert_factor(factor: Array) -> Array:
     """L⁻¹, with zeros above the diagonal, in place if it is in Fortran's order."""
     inverse = np.asfortranarray(factor)

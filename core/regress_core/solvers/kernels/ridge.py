@@ -13,7 +13,7 @@ from scipy import linalg
 from regress_core.base import Array
 from regress_core.base.task import Task
 from regress_core.solvers.kernels.clusters import solve_blocks
-from regress_core.solvers.kernels.lapack import cholesky, invert_factor
+from regress_core.solvers.kernels.lapack import cholesky, divide_by_factor, invert_factor
 from regress_core.solvers.kernels.sample import HeldOutResiduals, Sample
 
 EPSILON = float(np.finfo(float).eps)
@@ -47,6 +47,8 @@ class System:
         return self.divide(targets - intercept), intercept
 
     def divide(self, values: Array) -> Array:
+        if values.ndim == 1:  # LAPACK's routine for many is several times slower on one
+            return divide_by_factor(self.factor, values)
         return linalg.cho_solve((self.factor, True), values, check_finite=False)
 
 

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.lapack import dpttrf, dpttrs, dtbtrs
 
 from regress_core.base import Array
 from regress_core.solvers.kernels.lapack import tridiagonalise
 
-BLOCK = 8
+BLOCK = 24  # longer blocks take longer to diagonalise, and shorter ones leave more joints
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,63 +30,58 @@ class Eigensystem:
 
 
 @dataclass(frozen=True, eq=False)
-class Tridiagonal:
-    """A = QTQᵀ, the first half of the work of an `Eigensystem`. `beside` ends in a zero."""
+class Dissection:
+    """A in a basis where it is nearly diagonal, and quicker to find than an `Eigensystem`.
 
-    diagonal: Array
-    beside: Array
-    basis: Array  # Qᵀ
+    A is made tridiagonal and cut into blocks. The last row of each is its *joint*, and the others
+    are diagonalised. Those touch only the joint `before` and the joint `after` them. Each array
+    has a row for each block, and `vectors` and `joint_vectors` together are the basis.
+    """
+
+    values: Array
+    vectors: Array
+    before: Array
+    after: Array
+    joint_values: Array
+    joint_vectors: Array
 
     @classmethod
-    def of(cls, symmetric: Array) -> "Tridiagonal":
+    def of(cls, symmetric: Array) -> "Dissection":
         """Overwrites `symmetric`."""
-        return cls(*tridiagonalise(symmetric))
+        diagonal, beside, basis = map(_in_blocks, tridiagonalise(symmetric))
+        inner, places = np.zeros((len(basis), BLOCK - 1, BLOCK - 1)), np.arange(BLOCK - 1)
+        inner[:, places, places] = diagonal[:, :-1]
+        inner[:, places[1:], places[:-1]] = beside[:, :-2]
+        values, turns = np.linalg.eigh(inner)
+        before = np.append(0, beside[:-1, -1])[:, None] * turns[:, 0]
+        after = beside[:, -2, None] * turns[:, -1]
+        return cls(values, turns.mT @ basis[:, :-1], before, after, diagonal[:, -1], basis[:, -1])
 
     def invert(self, shifts: Array, sides: Array) -> tuple[Array, Array]:
-        """As `Eigensystem.invert`. Each T + λI is LDLᵀ, and end to end they are one such matrix."""
-        count, size = len(shifts), len(self.diagonal)
-        diagonal = (self.diagonal + shifts[:, None]).ravel()
-        pivots, links, failure = dpttrf(diagonal, np.tile(self.beside, count)[:-1])
-        if failure:
-            raise np.linalg.LinAlgError("The kernel matrix is not positive definite.")
-        solved, _ = dpttrs(pivots, links, np.tile(sides @ self.basis.T, count).T)
-        solved = solved.T.reshape(-1, size) @ self.basis
+        """As `Eigensystem.invert`. G is the inverse without the joints, plus ZᵀZ for them."""
+        size = sides.shape[1]
+        apart = Eigensystem(self.values.ravel(), self.vectors.reshape(-1, size).T)
+        solved, diagonals = apart.invert(shifts, sides)
+        roots = self._joint_roots(shifts)
+        solved += (sides @ roots.mT @ roots).swapaxes(0, 1)
+        return solved, diagonals + np.einsum("sjn,sjn->sn", roots, roots)
 
-        # The inverse of T + λI has the diagonal gₖ = 1/dₖ + lₖ²gₖ₊₁.
-        band = np.array([np.append(0, -(links**2)), np.ones(len(pivots))])
-        own, _ = dtbtrs(band, 1 / pivots[:, None], diag="U")
-        steps = np.append(-links, 0).reshape(count, size)
-        forms = _quadratic_forms(own.reshape(count, size), steps, self.basis)
-        return solved.reshape(len(sides), count, size), forms
+    def _joint_roots(self, shifts: Array) -> Array:
+        """Z = L⁻¹U for each λ. Eliminating all else leaves the joints LLᵀ, and their vectors U."""
+        inverse = 1 / (self.values[:, None] + shifts[:, None])
+        back, forward = inverse * self.before[:, None], inverse * self.after[:, None]
+        vectors = self.joint_vectors[:, None] - forward @ self.vectors
+        vectors[:-1] -= back[1:] @ self.vectors[1:]
+
+        own = self.joint_values[:, None] + shifts - np.vecdot(forward, self.after[:, None])
+        own[:-1] -= np.vecdot(back, self.before[:, None])[1:]
+        joints, places = np.zeros((len(shifts), len(own), len(own))), np.arange(len(own))
+        joints[:, places, places] = own.T
+        joints[:, places[1:], places[:-1]] = -np.vecdot(back, self.after[:, None])[1:].T
+        return np.asarray(np.linalg.inv(np.linalg.cholesky(joints)) @ vectors.swapaxes(0, 1))
 
 
-def _quadratic_forms(own: Array, steps: Array, basis: Array) -> Array:
-    """qᵀHq for each column q of `basis`, and the H of each row of `own` and `steps`.
-
-    H is symmetric, with Hₖₗ = stepsₖ ⋯ stepsₗ₋₁ · ownₗ for k ≤ l. Pairs (k, l) within a block are
-    summed directly, and all earlier k reach a block through one running sum. So the work is n² for
-    each H, and nearly all of it is in matrix products.
-    """
-    count, size = own.shape
-    spare = -size % BLOCK
-    own, steps = (np.pad(a, ((0, 0), (0, spare))).reshape(count, -1, BLOCK) for a in (own, steps))
-    blocks = np.concatenate([basis, np.zeros((spare, size))]).reshape(-1, BLOCK, size)
-
-    forms, between = np.zeros((count, size)), np.ones_like(steps)
-    for gap in range(BLOCK):
-        pairs = blocks[:, gap:] * blocks[:, : BLOCK - gap]
-        entries = (2 if gap else 1) * between * own[..., gap:]
-        forms += entries.reshape(count, -1) @ pairs.reshape(-1, size)
-        between = between[..., :-1] * steps[..., gap:-1]
-
-    to_end = np.cumprod(steps[..., ::-1], axis=2)[..., ::-1]
-    from_start = 2 * own
-    from_start[..., 1:] *= np.cumprod(steps[..., :-1], axis=2)
-    ways, running = np.concatenate([from_start, to_end]), np.zeros((count, size))
-    for index, block in enumerate(blocks):
-        arriving, leaving = (ways[:, index] @ block).reshape(2, count, size)
-        arriving *= running
-        forms += arriving
-        running *= to_end[:, index, :1]
-        running += leaving
-    return forms
+def _in_blocks(rows: Array) -> Array:
+    """The last block is filled with zeros."""
+    filling = np.zeros((-len(rows) % BLOCK, *rows.shape[1:]))
+    return np.concatenate([rows, filling]).reshape(-1, BLOCK, *rows.shape[1:])

@@ -11,7 +11,7 @@ from regress_core.base import Array
 from regress_core.solvers.kernels.clusters import solve_blocks
 from regress_core.solvers.kernels.ridge import Ridge
 from regress_core.solvers.kernels.sample import HeldOutResiduals, Sample
-from regress_core.solvers.kernels.shifts import Eigensystem, Tridiagonal
+from regress_core.solvers.kernels.shifts import Dissection, Eigensystem
 
 PENALTIES = np.logspace(-6, 2, 25)
 
@@ -26,11 +26,11 @@ def weighted(gram: Array, sample: Sample) -> Array:
 
 def fit_tuned(gram: Array, sample: Sample) -> Ridge:
     """At the penalty with the least held-out error. Overwrites `gram`."""
-    reduce = Eigensystem.of if sample.blocks else Tridiagonal.of
+    reduce = Eigensystem.of if sample.blocks else Dissection.of
     return fit_best(reduce(weighted(gram, sample)), sample, PENALTIES)
 
 
-def fit_best(reduced: Eigensystem | Tridiagonal, sample: Sample, penalties: Array) -> Ridge:
+def fit_best(reduced: Eigensystem | Dissection, sample: Sample, penalties: Array) -> Ridge:
     """At the best of `penalties`. Clusters need an `Eigensystem`."""
     root = np.sqrt(sample.weights)
     (ones, targets), diagonals = reduced.invert(penalties, np.array([root, root * sample.y]))

@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import laplacian_kernel, polynomial_kernel, rbf_kernel
 
 from regress_core import Data, Task
-from regress_core.solvers.kernels import clusters, low_rank
+from regress_core.solvers.kernels import clusters, low_rank, shifts
 from regress_core.solvers.kernels import kernel as kernel_module
 from regress_core.solvers.kernels.doubt import Doubt
 from regress_core.solvers.kernels.kernel import Kernel, Rows, alone
@@ -17,7 +17,7 @@ from regress_core.solvers.kernels.ridge import (
     fit_exact,
 )
 from regress_core.solvers.kernels.sample import prepare
-from regress_core.solvers.kernels.shifts import Eigensystem, Tridiagonal
+from regress_core.solvers.kernels.shifts import Dissection, Eigensystem
 from regress_core.solvers.kernels.spaces import Scaler, Space
 from regress_core.solvers.kernels.tuning import PENALTIES, fit_best, fit_tuned, weighted
 
@@ -103,12 +103,13 @@ def test_tuning_finds_the_penalty_that_refitting_would():
         )
 
 
-@pytest.mark.parametrize("size", [2, 8, 19])
+@pytest.mark.parametrize("size", [2, 5, 10, 19])
 @pytest.mark.parametrize("gamma", [1e-3, 0.5, 1e4], ids=["flat", "ordinary", "spikes"])
-def test_the_tridiagonal_form_keeps_as_many_digits_as_the_condition_allows(size, gamma):
+def test_a_dissection_keeps_as_many_digits_as_the_condition_allows(size, gamma, monkeypatch):
+    monkeypatch.setattr(shifts, "BLOCK", 5)  # several blocks, at a size that mpmath can invert
     rng = np.random.default_rng(size)
     gram, sides = rbf_kernel(rng.normal(size=(size, 2)), gamma=gamma), rng.normal(size=(2, size))
-    solved, diagonals = Tridiagonal.of(np.triu(gram)).invert(PENALTIES, sides)
+    solved, diagonals = Dissection.of(np.triu(gram)).invert(PENALTIES, sides)
     for index in (0, 12, 24):
         with mpmath.workdps(30):
             exact = (mpmath.matrix(gram) + mpmath.eye(size) * PENALTIES[index]) ** -1
