@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from regress_core.base import Array
 from regress_core.base.errors import InputError, RegressError
 from regress_core.base.formatting import format_number, listing, quoted
 from regress_core.base.task import Task
@@ -185,13 +186,23 @@ def _classify(series: Series) -> tuple[Kind, ...]:
 def _choose_best(series: Series, kinds: Sequence[Kind]) -> int:
     """Of the curve's dips that tie with the lowest, the simplest: the one that trains worst.
 
-    Among many values, a wild model can dip lowest by luck. On level ground, as where a penalty is
-    too weak to act, every value is a dip.
+    Among many values, a wild model can dip lowest by luck. One that does no better than the mean
+    never displaces the lowest.
     """
-    errors = np.pad(series.validation.error, 1, constant_values=np.inf)
-    dips = np.flatnonzero(errors[1:-1] <= (1 + LEVEL) * np.minimum(errors[:-2], errors[2:]))
-    tied = [index for index in dips.tolist() if kinds[index] == "good"]
-    return int(tied[np.argmax(series.training.error[tied])])
+    lowest = int(np.argmin(series.validation.error))
+    dips = _find_dips(series.validation.error)
+    rivals = (i for i in dips if kinds[i] == "good" and not series.scores[i].loss.weak)
+    tied = sorted({lowest, *rivals})
+    return tied[np.argmax(series.training.error[tied])]
+
+
+def _find_dips(errors: Array) -> list[int]:
+    """The places from which the curve rises both ways, at once or after some level ground."""
+    steps = np.diff(errors)
+    slopes = np.flatnonzero(np.abs(steps) > LEVEL * errors[1:])
+    rises = np.array([False, *(steps[slopes] > 0), True])
+    before = np.searchsorted(slopes, np.arange(len(errors)))
+    return [int(place) for place in np.flatnonzero(~rises[before] & rises[before + 1])]
 
 
 def _judge(

@@ -59,6 +59,20 @@ def test_on_level_ground_the_strongest_penalty_is_best(fit_columns):
     assert found.validation.error[3] < 1.001 * found.validation.error.min()
 
 
+@pytest.mark.parametrize("method", ["ridge", "lasso"])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_penalty_that_leaves_only_the_mean_never_displaces_a_useful_one(
+    fit_columns, method, seed
+):
+    x, noise = np.random.default_rng(seed).normal(size=(2, 30))
+    fit = fit_columns({"x": x, "y": x + noise}, method, {"degree": 1})
+    found = sweep(fit, "alpha", Validation())
+    errors = dict(zip(found.grid.values, found.validation.error, strict=True))
+    of_the_mean = found.validation.error[-1]
+    assert min(errors.values()) < 0.95 * of_the_mean
+    assert errors[found.best] < 1.01 * min(errors.values()) and found.verdict.kind != "weak"
+
+
 def test_the_best_degree_for_the_wave(fit_columns, wave):
     found = sweep(fit_columns(wave(20), "basis", {"degree": 12}), "degree", Validation())
     kinds = dict(zip(found.grid.values, found.kinds, strict=True))
