@@ -86,3 +86,31 @@ def test_a_rate_passes_through_zero_if_a_straight_line_fits(bend):
     limit = fit(data, formula=formula).rss * (1 + stdtrit(17, 0.975) ** 2 / 17)
     wanted = [brentq(lambda k: least(k) - limit, side * 1e-6, side) for side in (-1, 1)]
     assert ends_of(data, formula)["k"] == pytest.approx(wanted, rel=1e-3)
+
+
+@pytest.mark.parametrize("layout", ["alone", "shared", "own"])
+@pytest.mark.parametrize("formula", ["a*exp(k*x) + c", "a*(exp(k*x) - 1) + c"])
+@pytest.mark.parametrize(("scatter", "bend"), [(0.3, 0), (0.3, 1e-7), (3e-3, 0), (3e-3, 4e-5)])
+def test_a_line_that_is_straight_to_rounding_never_shows_a_rate(layout, formula, scatter, bend):
+    """Its terms cancel so far that k may have no interval, but never one that leaves out 0."""
+    x = np.repeat(np.arange(1.0, 7), 2)
+    y = 2 * x + 1 + np.resize([scatter, -scatter], 12) + bend * x**2
+    columns, settings, n_copies = {"x": x, "y": y}, [], 1
+    if layout != "alone":
+        columns = {"x": np.tile(x, 2), "y": np.tile(y, 2), "g": np.repeat(["a", "b"], 12)}
+        settings = [{"name": "k" if layout == "shared" else "c", "shared": True}]
+        n_copies = 2 if layout == "shared" else 1
+    params = {"formula": formula, "parameters": settings}
+    group = "g" if settings else None
+    report = rg.fit(columns, "y", "x", method="curve", params=params, group=group).report
+    summary = next(iter(report.own_reports.values())).summary
+    rate = next(row for row in summary.coefficients if row.term == "k")
+    if rate.std_error is None:
+        assert bend < 1e-6 and any("“k”" in text for text in summary.warnings)
+    elif layout == "own":
+        assert rate.lower < 0 < rate.upper
+    else:  # to second order it is a parabola, whose x² has k times half the slope
+        design, df = np.vander(x, 3), 12 * n_copies - 2 * n_copies - 1
+        error = math.sqrt(12 * scatter**2 / df * np.linalg.inv(design.T @ design)[0, 0])
+        wanted = bend + stdtrit(df, 0.975) * error * np.array([-1, 1])
+        assert (rate.lower, rate.upper) == pytest.approx(wanted, rel=0.01)

@@ -30,6 +30,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "max": np.maximum,
     "min": np.minimum,
     "erf": _erf,
+    "expm1": np.expm1,
     **{name: getattr(np, name) for name in ("exp", "log", "log10", "sqrt", "abs")},
     **{name: getattr(np, name) for name in ("sin", "cos", "tan", "asin", "acos", "atan")},
     **{name: getattr(np, name) for name in ("sinh", "cosh", "tanh")},
@@ -45,6 +46,7 @@ PARTIALS: dict[str, tuple[Callable[..., Any], ...]] = {
     "min": (lambda f, u, v: u <= v, lambda f, u, v: u > v),
     "neg": (lambda f, u: -1.0,),
     "exp": (lambda f, u: f,),
+    "expm1": (lambda f, u: np.exp(u),),
     "log": (lambda f, u: 1 / u,),
     "log10": (lambda f, u: 1 / (u * math.log(10)),),
     "sqrt": (lambda f, u: 0.5 / f,),
@@ -89,6 +91,8 @@ def differentiate(
         if isinstance(node, Number):
             return _Trace(node, np.float64(node.value))
         assert isinstance(node, Call)
+        if node.function == "-":
+            node = _without_cancellation(node)
         arguments = [forward(argument) for argument in node.arguments]
         value = OPERATIONS[node.function](*[argument.value for argument in arguments])
         for argument in arguments:
@@ -115,6 +119,16 @@ def differentiate(
         if root.wanted:
             backward(root, 1.0)
     return root.value, list(derivatives.values())
+
+
+def _without_cancellation(difference: Call) -> Call:
+    """As written, 1 − exp(u) and exp(u) − 1 would lose the digits of a small u."""
+    match difference.arguments:
+        case Call("exp", exponent), Number(1):
+            return Call("expm1", exponent)
+        case Number(1), Call("exp", exponent):
+            return Call("neg", (Call("expm1", exponent),))
+    return difference
 
 
 def evaluate(tree: Expression, variables: Sequence[Value]) -> Any:

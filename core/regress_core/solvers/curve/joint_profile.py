@@ -10,6 +10,7 @@ from regress_core.solvers.curve.joint import JointProblem
 from regress_core.solvers.curve.profile import seek_end
 
 ROUGHLY = 1e-5  # of the rise that marks an end
+MOST_INFLATION = 1e4  # of a standard error by collinearity, in the group that has least
 MOST_GROUPS, MOST_ROWS = 12, 5_000  # each trial solves the whole problem again
 
 
@@ -25,6 +26,9 @@ def joint_profiles(problem: JointProblem, values: Array, reaches: Array, margin:
     least = problem.sums_of_squares(values).sum()
     if margin**2 <= 1e-20 * (problem.weights @ problem.y**2):
         return ends
+    inflation = reaches[:, problem.free] / margin * problem.scales(problem.factors(values))
+    if inflation.max(axis=1).min() > MOST_INFLATION:
+        return ends  # the search would crawl along so narrow a valley, and stall short of its ends
 
     def find(groups: slice, parameter: int, side: int) -> float:
         lower, upper = (np.tile(end, (len(values), 1)) for end in (problem.lower, problem.upper))

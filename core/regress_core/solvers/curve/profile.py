@@ -10,12 +10,15 @@ import numpy as np
 from regress_core.base import Array
 from regress_core.contract.estimates import row_lengths
 from regress_core.solvers.curve.batch import refine
-from regress_core.solvers.curve.problem import CurveProblem, column_norms, linearize, solve_scaled
+from regress_core.solvers.curve.problem import CurveProblem, column_norms, linearize
+from regress_core.solvers.curve.search import solve_linear
 
 PROFILE_ROWS = 2_000
 TOLERANCE = 1e-4  # of the margin
 STRIDES, NARROWINGS, STEPS = 24, 40, 25
 TOWARDS_ZERO = (0.3, 0.05, 1e-3, 1e-7)  # shares of the estimate
+ILL_CONDITIONED = 1e5  # beyond which normal equations keep too few digits
+ASTRIDE, STRAIGHT = (0.9, 1.1), 0.05  # levels on either side of an end, and how near they must be
 FARTHEST = 1e12  # times the linearised margin
 
 # It yields a value to try, is sent the level of the profile there, and returns the end.
@@ -62,8 +65,9 @@ def profile_intervals(
             search = seek_end(centre, side * margin * length, float(bound), parameter not in linear)
             sought.append(_End(parameter, search, next(search), values, heading))
     least, pending = problem.residual_norm(values) ** 2, sought
+    collinear = _is_collinear(root[free])
     while pending:
-        _advance(problem, pending, free, least, margin)
+        _advance(problem, pending, free, least, margin, collinear)
         pending = [end for end in pending if math.isnan(end.found)]
     ends[list(wanted)] = np.reshape([end.found for end in sought], (-1, 2))
     stretched = values[:, None] + (ends - values[:, None]) * stretch[:, None]
@@ -85,7 +89,12 @@ def _stand_in(problem: CurveProblem, values: Array, free: list[int]) -> tuple[Cu
 
 
 def _advance(
-    problem: CurveProblem, ends: Sequence[_End], free: list[int], least: float, margin: float
+    problem: CurveProblem,
+    ends: Sequence[_End],
+    free: list[int],
+    least: float,
+    margin: float,
+    collinear: bool,
 ) -> None:
     """Find the profile at each end's trial, both from its path so far and from its last point."""
     held, trials = np.array([[end.parameter, end.trial] for end in ends] * 2).T
@@ -99,7 +108,7 @@ def _advance(
     )
     for index, end in enumerate(ends):
         best = min(index, index + len(ends), key=sums.__getitem__)
-        if sums[best] > least + margin**2 and _closes_on_zero(end):
+        if sums[best] > least + margin**2 and (collinear or _closes_on_zero(end)):
             points[best], sums[best] = min(
                 (points[best], sums[best]), _by_qr(problem, end, free), key=lambda pair: pair[1]
             )
@@ -111,6 +120,11 @@ def _advance(
             end.trial = end.search.send(level)
         except StopIteration as stop:
             end.found = stop.value
+
+
+def _is_collinear(root: Array) -> bool:
+    directions = np.nan_to_num(root / row_lengths(root)[:, None])
+    return bool(np.linalg.cond(directions) > ILL_CONDITIONED)
 
 
 def _closes_on_zero(end: _End) -> bool:
@@ -127,13 +141,29 @@ def _by_qr(problem: CurveProblem, end: _End, free: list[int]) -> tuple[Array, fl
     point[end.parameter] = end.trial
     linear = problem.linear_among([each for each in free if each != end.parameter])
     with np.errstate(all="ignore"):
-        if linear and np.isfinite(factor := problem.factor(point, linear)).all():
-            point[linear] += solve_scaled(factor[:-1, :-1], factor[:-1, -1])
-        point = np.clip(point, problem.lower, problem.upper)
+        point = np.clip(solve_linear(problem, point, linear), problem.lower, problem.upper)
         return point, float(np.square(problem.residual_norm(point)))
 
 
 def seek_end(centre: float, reach: float, bound: float, wary_of_zero: bool) -> Search:
+    """The place beyond `centre` where the level is 1, which by linearising is at `reach`.
+
+    Near zero, the terms of a formula may cancel until rounding passes for an end. That shows
+    when the level goes on past zero in a straight line.
+    """
+    end = yield from _stride(centre, reach, bound, wary_of_zero)
+    inner, outer = (centre + level * reach for level in ASTRIDE)
+    is_allowed = (bound - outer) * reach > 0
+    if not (wary_of_zero and is_allowed and inner * centre < 0 and abs(end) <= abs(centre)):
+        return end
+    if abs((inner_level := (yield inner)) - ASTRIDE[0]) > STRAIGHT:
+        return end
+    if abs((outer_level := (yield outer)) - ASTRIDE[1]) > STRAIGHT:
+        return end
+    return (yield from _narrow(inner, inner_level, outer, outer_level))
+
+
+def _stride(centre: float, reach: float, bound: float, wary_of_zero: bool) -> Search:
     """Stride out from `centre`, first by `reach`, to where the level is 1.
 
     A width or an exponent may fit as well again with its sign changed, so a parameter that is

@@ -20,6 +20,7 @@ CRAWL = 0.01  # of one row's share of the sum of squares: no test could tell suc
 CONVERGED_OFFSET, POLISHED_OFFSET = 1e-6, 1e-12
 IDENTIFIABLE = 1e-12  # the least singular value of the scaled Jacobian that counts
 SHARE_IN_NULL_SPACE = 1e-6
+ROUNDING = 2e-14  # of the scaled Jacobian, at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +53,13 @@ class CurveSolution:
     def determined(self) -> Array:
         """Which of all the parameters the data determine."""
         _, singular, directions = self._spectrum
-        loose = np.linalg.norm(directions[singular <= IDENTIFIABLE], axis=0)
+        kept = singular > IDENTIFIABLE
+        loose = np.linalg.norm(directions[~kept], axis=0)
+        # Rounding gives each a slight share. More, and the lost directions would swamp its error.
+        blur = ROUNDING + singular[~kept].sum()
+        slight = blur * np.linalg.norm(directions[kept] / singular[kept, None], axis=0)
         determined = np.zeros(len(self.values), dtype=bool)
-        determined[self.free] = loose < SHARE_IN_NULL_SPACE
+        determined[self.free] = loose < np.minimum(slight, SHARE_IN_NULL_SPACE)
         return determined
 
     @cached_property

@@ -18,7 +18,7 @@ from regress_core.solvers.curve.joint_profile import joint_profiles
 from regress_core.solvers.curve.model import CurveModel, statistics_of
 from regress_core.solvers.curve.posing import limits_of
 from regress_core.solvers.curve.remarks import remark_on_measure
-from regress_core.solvers.curve.search import IDENTIFIABLE, SHARE_IN_NULL_SPACE
+from regress_core.solvers.curve.search import IDENTIFIABLE, ROUNDING, SHARE_IN_NULL_SPACE
 from regress_core.solvers.errors import Covariance, ErrorChoice
 from regress_core.solvers.errors.known import judge_sigma
 
@@ -211,12 +211,18 @@ def _covariance_roots(problem: JointProblem, values: Array) -> tuple[Array, Arra
     roots[:, n_own:, width:] = left_inverse
     own_seen = np.einsum("gij,gji->gi", inverses, own)
     shared_seen = np.diag(left_inverse @ left)
+    # As in a lone fit, directions that are all but lost may swamp a parameter's error.
+    drag = np.linalg.pinv(own, ROUNDING) @ shared
+    unmatched = np.linalg.norm(shared - own @ drag, axis=(0, 1))
+    swamped = unmatched < IDENTIFIABLE * row_lengths(drag.mT).min(axis=0)
+    loose_shared = swamped | (1 - shared_seen >= SHARE_IN_NULL_SPACE)
     # An own parameter that trades off against an undetermined shared one is undetermined too.
-    entangled = np.abs(inverses @ shared) @ (1 - shared_seen)
+    entangled = np.abs(inverses @ shared) @ loose_shared
+    lost = row_lengths(np.eye(n_own) - inverses @ own) + entangled
+    loose_own = lost >= ROUNDING * row_lengths(inverses)
 
     full = np.zeros((*values.shape, roots.shape[2]))
     full[:, problem.free] = roots / scales[:, :, None]
     determined = np.zeros(values.shape, dtype=bool)
-    determined[:, problem.own] = 1 - own_seen + entangled < SHARE_IN_NULL_SPACE
-    determined[:, problem.shared] = 1 - shared_seen < SHARE_IN_NULL_SPACE
+    determined[:, problem.own], determined[:, problem.shared] = ~loose_own, ~loose_shared
     return full, determined, round(float(own_seen.sum() + shared_seen.sum()))
