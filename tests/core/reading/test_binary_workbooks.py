@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from regress_core.opening import read_table
+from regress_core.reading.workbooks.binary import unformatted_xls
 
 FOLDER = Path(__file__).parents[2] / "data" / "workbooks"
 DAYS = [0.25, -0.0625, -1, -3.5, 1.5, 0, 0.9375, -0.013]  # 0.9375 looks just like −0.0625
@@ -59,3 +60,11 @@ def test_times_and_dates_below_zero_keep_their_sign(tmp_path, contents, kind, ze
     assert found["plain"] == DAYS
     start = datetime(*zero, tzinfo=UTC).timestamp()
     assert found["day"] == [start + 86_400 * serial for serial in SERIALS]
+
+
+@pytest.mark.parametrize("column", [16, 20])
+def test_a_cell_whose_place_looks_like_a_style_keeps_its_value(column):
+    cells = b"".join(struct.pack("<5Hd", 0x203, 14, 224, column + i, 21, -0.15) for i in range(3))
+    content = (FOLDER / "below_zero_1900.xls").read_bytes()
+    plain, _ = unformatted_xls(content + cells)
+    assert plain.endswith(cells) and not plain.startswith(content)

@@ -16,7 +16,9 @@ from python_calamine import CalamineWorkbook
 from regress_core.reading.workbooks.outline import DAY_ZERO, MAC_DAY_ZERO
 
 XLSB_BOOK, _XLSB_STYLES = "xl/workbook.bin", "xl/styles.bin"
-# A record starts with its type and its length. XF then has a font and a number format.
+# A record starts with its type and its length. XF then has a font and a number format. A cell's
+# row and column can look the same, but only styles come in runs.
+_XLS_STYLES = re.compile(rb"(?:\xe0\x00\x10\x00.{16}|\xe0\x00\x14\x00.{20}){2,}", re.DOTALL)
 _XLS_STYLE = re.compile(rb"(\xe0\x00[\x10\x14]\x00..)..", re.DOTALL)
 _XLS_DATE_MODE = re.compile(rb"\x22\x00\x02\x00([\x00\x01])\x00")
 _XLSB_PROPERTIES = re.compile(rb"\x99\x01.(.)", re.DOTALL)  # the lowest bit says 1904
@@ -24,7 +26,9 @@ _XLSB_PROPERTIES = re.compile(rb"\x99\x01.(.)", re.DOTALL)  # the lowest bit say
 
 def unformatted_xls(content: bytes) -> tuple[bytes, datetime]:
     """With every style's format set to General, and the day from which it counts."""
-    plain = _XLS_STYLE.sub(lambda style: style[1] + bytes(2), content)
+    plain = _XLS_STYLES.sub(
+        lambda run: _XLS_STYLE.sub(lambda style: style[1] + bytes(2), run[0]), content
+    )
     return plain, _day_zero(_XLS_DATE_MODE.search(content))
 
 
