@@ -72,6 +72,22 @@ def test_other_totals_are_not_trials(columns):
     assert opened(columns).roles.others == {}
 
 
+@pytest.mark.parametrize(
+    ("dead", "total"),
+    [
+        ([1, 4, 0, 13, 18, 22], [20, 22, 0, 21, 20, 23]),
+        ([2, 10, 25, 40], [50, 49, 48, 46]),
+        ([1, 4, 9, 14, 19], [20, 19, 19, 19, 19]),
+    ],
+)
+def test_a_lost_batch_or_a_chance_pattern_does_not_hide_the_trials(dead, total):
+    dose, dead, total = DOSE[: len(dead)], np.array(dead), np.array(total)
+    outcomes, design = np.c_[dead, total - dead][total > 0], sm.add_constant(dose[total > 0])
+    oracle = sm.GLM(outcomes, design, sm.families.Binomial()).fit()
+    fit = rg.fit({"dose": dose, "dead": dead, "total": total})
+    assert list(fit.coefficients.values()) == pytest.approx(oracle.params)
+
+
 def test_a_constant_total_is_trials_too():
     roles = opened({"dose": DOSE, "dead": DEAD, "n": np.full(6, 20)}).roles
     assert (roles.target, roles.features, roles.others) == ("dead", ("dose",), {"trials": "n"})
@@ -146,6 +162,8 @@ def test_numbered_levels_are_shown_in_order_and_held_as_they_were():
     shown = {row["term"]: row["estimate"] for row in estimate_table(fit.report).rows}
     assert list(shown)[1:] == ["lot=L2", "lot=L3", "lot=L10", "lot=L11"]
     assert shown == pytest.approx(fit.coefficients)
+    grouped = rg.fit({"lot": lots, "y": NOISE, "g": np.repeat(["a", "b"], 15)}, "y", group="g")
+    assert [row["term"] for row in grouped.report.group_tests.rows][:-1] == list(shown)
     terms = ["x2", "x1", "q2=a", "q1=a", "t=-5 C", "t=-20 C", "t=10 C", "t=2.5 C"]
     assert in_level_order(terms, str) == [*terms[:4], "t=-20 C", "t=-5 C", "t=2.5 C", "t=10 C"]
 

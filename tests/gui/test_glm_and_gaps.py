@@ -1,4 +1,8 @@
-def test_a_yes_or_no_a_rate_and_gaps_go_from_file_to_answer(app, cases):
+def test_a_yes_or_no_a_rate_and_gaps_go_from_file_to_answer(app, cases, tmp_path):
+    assay = tmp_path / "assay.csv"
+    rows = ["shaken,dose,total,dead", "0,1,20,1", "1,2,22,4", "1,4,19,9", "0,8,21,13", "1,16,20,18"]
+    assay.write_text("\n".join(rows), encoding="utf-8")
+
     def open_file(name):
         app.document.history.setClean()
         app.drop(cases.parent / "answers" / name)
@@ -17,6 +21,11 @@ def test_a_yes_or_no_a_rate_and_gaps_go_from_file_to_answer(app, cases):
     rate = typed.answer.value.predicted[0]
     app.type(typed.inputs["years"], "4")
     assert (typed.answer.value.target, typed.answer.value.predicted[0]) == ("faults", 4 * rate)
+
+    open_file(assay)
+    app.choose_for_column("shaken", "y")
+    app.choose_for_column("dead", "y")
+    assert app.document.analysis.method == "glm" and app.report.roles.others == {"trials": "total"}
 
     open_file("gaps.csv")
     app.choose_method("ridge")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from regress_core.base import Array
 from regress_core.base.errors import RegressError
 from regress_core.base.formatting import quoted
 from regress_core.base.task import Task
+from regress_core.base.term_order import in_level_order
 from regress_core.contract.data import Data
 from regress_core.contract.estimates import Estimates, f_p_value
 from regress_core.contract.method import Method
@@ -100,8 +102,7 @@ def _compare(fit: Fit, task: Task) -> ResultTable | None:
         singly = list(_by_refitting(members, terms, rss, task))
     elif not (singly := _by_algebra(members, estimates, overall)):
         return _by_own_errors(members, estimates)
-    rows = [_test(extra, rss / df, df) for extra in (*singly, *overall)]
-    return ResultTable("group_tests", TITLE, COLUMNS, rows, CAPTION)
+    return _table([*singly, *overall], rss / df, df, CAPTION)
 
 
 def _by_own_errors(members: Sequence[Fit], estimates: Sequence[Estimates]) -> ResultTable | None:
@@ -112,12 +113,18 @@ def _by_own_errors(members: Sequence[Fit], estimates: Sequence[Estimates]) -> Re
     if len({_other_numbers(each) for each in members}) > 1:  # a spline's knots, or an origin
         return None
     free = np.flatnonzero(np.all([each.std_errors() > 0 for each in estimates], axis=0)).tolist()
-    df, rows = min(map(_freedom, members, estimates)) * (len(members) - 1), []
+    df = min(map(_freedom, members, estimates)) * (len(members) - 1)
     df = round(df) if math.isfinite(df) else df
-    for term, tested in [*((estimates[0].names[i], [i]) for i in free), (ALL, free)]:
-        extra = _Extra(term, _spread(estimates, roots, tested), len(tested) * (len(members) - 1))
-        rows.append(_test(extra, 1, df))
+    extras = [
+        _Extra(term, _spread(estimates, roots, tested), len(tested) * (len(members) - 1))
+        for term, tested in [*((estimates[0].names[i], [i]) for i in free), (ALL, free)]
+    ]
     caption = f"{CAPTION} These are Wald's tests, from each group's own standard errors."
+    return _table(extras, 1, df, caption)
+
+
+def _table(extras: Sequence[_Extra], variance: float, df: float, caption: str) -> ResultTable:
+    rows = [_test(extra, variance, df) for extra in in_level_order(extras, attrgetter("term"))]
     return ResultTable("group_tests", TITLE, COLUMNS, rows, caption)
 
 

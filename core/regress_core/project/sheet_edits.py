@@ -110,7 +110,8 @@ def _adapted(project: Project, methods: Methods, sheet: Sheet, names: Sequence[s
             lost += [f"the formula {was}"] * (was != now)
     old, new = project.table.find_column(before.roles.target), table.column(after.roles.target)
     if old and old.name != new.name and is_yes_or_no(old) != is_yes_or_no(new):
-        changed = changed.with_method(default_method(new, len(after.roles.features)))
+        roles = after.roles
+        changed = changed.with_method(default_method(new, len(roles.features), roles.others))
     return Carried(changed, describe_removals(project, changed, lost, meant=names[0]))
 
 

@@ -18,6 +18,7 @@ from regress_core.sheet.table import Table
 FEWEST_ROWS = 3
 KNOWN_SHARE = 0.8  # of the counts, which must have a total
 RUNNING_SHARE = 0.8  # of the steps from row to row, which in a running total go one way
+TELLING_ROWS, TELLING_GROWTH = 8, 1.25  # either of which makes that more than chance
 ROUNDED_SHARE = 0.0051  # how far a whole percentage can be from its proportion
 
 _NUMBER_OF = r"((n|no|num|number|total|#) ?(of )?)?"
@@ -92,7 +93,7 @@ def _is_out_of(events: Array, total: Array) -> bool:
         return False
     events, total = events[known], total[known]
     whole = (events % 1 == 0) & (total % 1 == 0)
-    within = (events >= 0) & (events <= total) & (total > 0)
+    within = (events >= 0) & (events <= total)
     # With only 0 and 1, each row is more likely one subject, and the total something measured.
     varied = events.max() > 1 and (events < total).any()
     return bool((whole & within).all() and varied and not _is_running(total, events))
@@ -105,7 +106,8 @@ def _is_running(total: Array, events: Array) -> bool:
         return False
     one_way = max(np.mean(steps > 0), np.mean(steps < 0)) > RUNNING_SHARE
     by_events = (steps == events[1:]) | (-steps == events[:-1])
-    return bool(one_way or np.mean(by_events[moves]) > 0.5)
+    is_telling = len(total) >= TELLING_ROWS or total.max() > TELLING_GROWTH * total.min()
+    return bool((one_way and is_telling) or by_events[moves].sum() > max(moves.sum() / 2, 1))
 
 
 def _restates(values: Array, events: Array, total: Array) -> bool:

@@ -104,7 +104,7 @@ def _edit(document: Document, description: str, roles: Roles) -> None:
     other_kind = old and new and old is not new and is_yes_or_no(old) != is_yes_or_no(new)
     too_many = document.method and not document.method.accepts.takes(len(roles.features))
     if new and (other_kind or too_many):
-        project = project.with_method(default_method(new, len(roles.features)))
+        project = project.with_method(default_method(new, len(roles.features), roles.others))
     analysis = in_step(document.analysis, project.analysis, document.method, project.table)
     document.edit(description, project.with_analysis(analysis))
 
