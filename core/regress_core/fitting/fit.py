@@ -32,6 +32,7 @@ from regress_core.host.guard import (
 from regress_core.project.suitability import why_unsuited
 
 PREDICTION_CHUNK_ROWS = 16_384  # a slow model can be cancelled between chunks
+QUICK_CHUNK_ROWS = 65_536  # for a quick one, guarding each call would be a large share of the work
 T = TypeVar("T")
 
 
@@ -100,6 +101,7 @@ class Fit:
         predicted = np.empty(len(x))
         group = self.dataset.coding.group  # a chunk is dealt among the groups' models
         size = PREDICTION_CHUNK_ROWS * min(len(group.levels) if group else 1, 32)
+        size = max(size, QUICK_CHUNK_ROWS) if self.method.drafts else size
         for rows in chunks_of(len(x), task, size):
             predicted[rows] = checked_predict(self.method, self.model, x[rows], finite=finite)
         return predicted

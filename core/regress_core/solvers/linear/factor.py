@@ -181,7 +181,9 @@ def gram_triangle(design: Design, data: Data, offset: float, task: Task) -> Arra
     """None if the columns are too close to collinear for this route."""
 
     def gram_of(part: Data, task: Task) -> Array:
-        return np.asarray(sum(c.T @ c for c in weighted_chunks(design, part, offset, task)))
+        # Not by `@`, which holds Python's lock whenever the product has few entries.
+        chunks = weighted_chunks(design, part, offset, task)
+        return np.asarray(sum(np.dot(chunk.T, chunk) for chunk in chunks))
 
     gram = np.sum(in_parts(data, gram_of, task), axis=0)
     if (r := gram_root(gram)) is None:
