@@ -1,6 +1,7 @@
 """Running Python on this code or on release 0.1.0, which is unpacked from the git history."""
 
 import atexit
+import compileall
 import os
 import shutil
 import subprocess
@@ -34,6 +35,10 @@ def _unpack() -> Path:
     archive = folder / "release.zip"
     subprocess.run(["git", "archive", "-o", archive, RELEASE], cwd=ROOT, check=True)
     shutil.unpack_archive(archive, folder)
+    for source in (root / name for root in (folder, ROOT) for name in SOURCES):
+        compileall.compile_dir(
+            source, quiet=2
+        )  # as installing does, so that neither is timed at it
     project = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
     record = folder / f"{project['name'].replace('-', '_')}-0.1.0.dist-info"
     record.mkdir()

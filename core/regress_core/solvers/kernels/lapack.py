@@ -15,7 +15,7 @@ import numpy as np
 
 from regress_core.base import Array
 
-PANEL = 16  # of the workspace, in columns
+REDUCING_PANEL, BASIS_PANEL = 12, 32  # columns at a time, which LAPACK takes from the workspace
 
 
 def cholesky(symmetric: Array) -> Array:
@@ -70,8 +70,8 @@ def times_factor(factor: Array, rows: Array) -> Array:
 def tridiagonalise(symmetric: Array) -> tuple[Array, Array, Array]:
     """T's diagonal, the one beside it and, in place, Qᵀ, where the matrix is QTQᵀ."""
     size, basis = len(symmetric), np.ascontiguousarray(symmetric)
-    (diagonal, beside, scales), work = np.zeros((3, size)), np.empty(PANEL * size)
-    _solve("dsytrd", b"L", size, basis, size, diagonal, beside, scales, work, len(work))
+    (diagonal, beside, scales), work = np.zeros((3, size)), np.empty(BASIS_PANEL * size)
+    _solve("dsytrd", b"L", size, basis, size, diagonal, beside, scales, work, REDUCING_PANEL * size)
     _solve("dorgtr", b"L", size, basis, size, scales, work, len(work))
     return diagonal, beside, basis
 

@@ -25,8 +25,8 @@ class Eigensystem:
     def invert(self, shifts: Array, sides: Array) -> tuple[Array, Array]:
         """G times each of `sides`, and G's diagonal. Each has a row for each λ."""
         inverse = 1 / (self.values + shifts[:, None])
-        solved = inverse * (sides @ self.vectors)[:, None] @ self.vectors.T
-        return solved, inverse @ (self.vectors**2).T
+        turned = inverse * (sides @ self.vectors)[:, None]
+        return np.tensordot(turned, self.vectors.T, 1), inverse @ np.square(self.vectors).T
 
 
 @dataclass(frozen=True, eq=False)
