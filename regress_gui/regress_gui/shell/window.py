@@ -26,7 +26,7 @@ from regress_gui.widgets.threads import freeze_modules
 if TYPE_CHECKING:
     from regress_gui.shell.workspace import Workspace
 
-READY_AFTER_MS = 30
+READY_AFTER_MS, SHOWN_AFTER_MS = 30, 2
 NARROWEST_CENTRE = 380
 FIRST_SIZE = QSize(1366, 860)
 
@@ -162,7 +162,8 @@ class Window(QMainWindow):
 
     def _prepare_workspace(self) -> None:
         """The panels are filled unseen and shown a moment later, which halves the stall."""
-        QTimer.singleShot(1, self.workspace, self._show_workspace)  # with 0, it is the same turn
+        wait = partial(QTimer.singleShot, SHOWN_AFTER_MS, self.workspace, self._show_workspace)
+        QTimer.singleShot(0, self, wait)  # begun now, the wait would be over once they were filled
 
     def _show_workspace(self) -> None:
         if self._pages.currentWidget() is self.welcome:
