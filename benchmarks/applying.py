@@ -10,7 +10,7 @@ import pandas as pd
 
 import regress_core as rg
 from benchmarks.harness import duration, print_table, scratch_home
-from regress_core.solvers.threads import count_cores
+from regress_core.base.cores import count_cores
 
 N_FILES = 200
 SHARED = {"target": "y", "features": "t", "compute": {"t": "seconds / 60"}, "where": "t > 0.1"}

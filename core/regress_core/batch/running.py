@@ -11,11 +11,11 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TypeAlias
 
+from regress_core.base.cores import count_cores
 from regress_core.base.task import Task
 from regress_core.batch.helper import GONE, Helper
 from regress_core.batch.outcome import Input, Outcome, failed, fit_file
 from regress_core.project.reuse import Recipe
-from regress_core.solvers.threads import count_cores
 
 START_SECONDS = 1.5  # about what a helper takes to import its libraries
 POLL_SECONDS = 0.05

@@ -7,11 +7,12 @@ from functools import partial
 from threading import Event
 from typing import TypeVar
 
+from regress_core.base.cores import count_cores
 from regress_core.base.errors import Cancelled
 from regress_core.base.task import Task
 from regress_core.contract.data import Data
 from regress_core.contract.method import Method
-from regress_core.solvers.threads import blas_threads, count_cores
+from regress_core.solvers.threads import blas_threads
 
 T = TypeVar("T")
 

@@ -1,6 +1,5 @@
-"""Counting the cores, and keeping BLAS to one of them."""
+"""Keeping BLAS to one core."""
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -8,10 +7,6 @@ from importlib import import_module
 from threading import Lock
 
 from threadpoolctl import ThreadpoolController
-
-
-def count_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Limit:

@@ -1,6 +1,5 @@
 """One pass over the lines under the header, a chunk at a time."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from regress_core.base import Array
+from regress_core.base.cores import count_cores
 from regress_core.base.errors import InputError
 from regress_core.base.task import Task
 from regress_core.reading.layout.rows import OpenQuote
@@ -24,7 +24,7 @@ from regress_core.sheet.options import ReadOptions
 _CHUNK_CHARACTERS = 4_000_000
 _CHUNK_CHARACTERS_PER_COLUMN = 2_000
 _PREVIEW_CHARACTERS = 100_000
-_THREADS = min(os.cpu_count() or 1, 6)
+_THREADS = min(count_cores(), 6)
 
 T = TypeVar("T")
 
