@@ -36,9 +36,7 @@ def _unpack() -> Path:
     subprocess.run(["git", "archive", "-o", archive, RELEASE], cwd=ROOT, check=True)
     shutil.unpack_archive(archive, folder)
     for source in (root / name for root in (folder, ROOT) for name in SOURCES):
-        compileall.compile_dir(
-            source, quiet=2
-        )  # as installing does, so that neither is timed at it
+        compileall.compile_dir(source, quiet=2)  # as installing does, so that it is not timed
     project = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
     record = folder / f"{project['name'].replace('-', '_')}-0.1.0.dist-info"
     record.mkdir()
